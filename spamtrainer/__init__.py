@@ -1,0 +1,1 @@
+"""A personal spam filter that you train by marking mail."""

@@ -1,0 +1,1 @@
+"""Tokenizers and scoring methods: arithmetic only, no I/O."""

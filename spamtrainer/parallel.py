@@ -1,0 +1,79 @@
+"""Spreading pure work over every core, in order and in bounded memory."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+BATCH = 128
+MAX_WORKERS = 8
+
+_work: Callable[[Any], Any]
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def spread(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+    """Like `map`, in worker processes once there are enough jobs to repay starting them.
+
+    `work` reaches each worker once. It, the jobs and the results must be able to be pickled.
+    """
+    # Forking is instant, but is safe only on Linux and with no other thread running.
+    fork = sys.platform == "linux" and threading.active_count() == 1
+    threshold = 4 if fork else 64
+    jobs = iter(jobs)
+    first = list(islice(jobs, threshold))
+    if len(first) < threshold or cores() == 1:
+        yield from map(work, chain(first, jobs))
+        return
+
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    workers = min(cores(), MAX_WORKERS)
+    pool = ProcessPoolExecutor(workers, get_context("fork" if fork else "spawn"), _adopt, (work,))
+    try:
+        pending: deque[Future[R]] = deque()
+        for job in chain(first, jobs):
+            pending.append(pool.submit(_run, job))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _adopt(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    """End the worker if its parent is killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(job: Any) -> Any:
+    return _work(job)
