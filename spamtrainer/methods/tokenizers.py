@@ -36,7 +36,7 @@ def plain(message: Message) -> list[str]:
 
 
 def tagged(message: Message) -> list[str]:
-    """The words of the visible text, and what the headers, links and attachments say, each with its origin."""
+    """The words of the visible text, and what headers, links and attachments say, each with its origin."""
     content = message.content
     tokens = _words(content.text)
     tokens += _tag("subject", _words(message.subject))

@@ -1,0 +1,1 @@
+"""Testing methods on mail that they have not yet learnt, and measuring the result."""
