@@ -1,0 +1,1 @@
+"""A throw-away mailbox and home for trying the product out."""
