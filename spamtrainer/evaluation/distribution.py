@@ -81,7 +81,7 @@ class Boundary(NamedTuple):
     """The scores between the highest ham and the lowest spam."""
 
     dead_band: bool
-    """True if any cutoff above `low` and up to `high` makes no mistake; False if the classes overlap there."""
+    """True if a cutoff above `low` and up to `high` makes no mistake; False if the classes overlap."""
     low: float
     high: float
     ham: int

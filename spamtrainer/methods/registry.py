@@ -52,5 +52,12 @@ class Recipe:
         recipe.build()  # a method refuses values that do not go together
         return recipe
 
+    @property
+    def label(self) -> str:
+        """The name, and any options that differ from their defaults: "robinson:s=0.05,count=every"."""
+        defaults = {option.name: option.default for option in method_class(self.name).options}
+        changes = [f"{key}={str(value).lower()}" for key, value in self.settings if value != defaults[key]]
+        return f"{self.name}:{','.join(changes)}" if changes else self.name
+
     def build(self, state: "State | None" = None) -> "Method[Any]":
         return method_class(self.name)(dict(self.settings), state)

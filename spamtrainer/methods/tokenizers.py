@@ -2,22 +2,36 @@
 
 import re
 from collections.abc import Iterable
+from string import ascii_lowercase, digits
 
 from spamtrainer.mail.message import Message, host
 
-MAX_WORD = 20
-"""A longer word is nearly always unique, so only its first letter and rough length are kept."""
+MAX_WORD = 40
+"""Anything longer is a code, not a word."""
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_GRAHAM = re.compile(r"[\w$'-]+")
+_LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w lacks accents and the vowel signs of India
+_GRAHAM = re.compile(f"[{_LETTER}$'-]+")
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_PLAIN = re.compile(r"\w+")
-_WORD = re.compile(r"\$?\w+(?:['.@-]\w+)*%?|[!$%?*]+")
+_PLAIN = re.compile(f"[{_LETTER}]+")
+_WORD = re.compile(rf"\$?[{_LETTER}]+(?:['.@-]\w+)*%?|[!$%?*]+")
+_LONE = frozenset(ascii_lowercase + digits)
 _NAME = re.compile(r"[a-z0-9][\w-]*(?:\.[\w-]+)*")
 
 # Dates and other filters' verdicts are left out: they tell old folders from new ones, not ham from spam.
-_WORDED_FIELDS = ("from", "reply-to", "to", "cc", "x-mailer", "user-agent", "list-id", "content-type")
+_WORDED_FIELDS = (
+    "from",
+    "sender",
+    "return-path",
+    "reply-to",
+    "to",
+    "cc",
+    "x-mailer",
+    "user-agent",
+    "list-id",
+    "content-type",
+)
 _MAX_FIELD = 400
 
 
@@ -38,16 +52,16 @@ def plain(message: Message) -> list[str]:
 def tagged(message: Message) -> list[str]:
     """The words of the visible text, and what headers, links and attachments say, each with its origin."""
     content = message.content
-    tokens = _words(content.text)
-    tokens += _tag("subject", _words(message.subject))
+    subject = _words(message.subject)
+    tokens = _tag("subject", subject) + subject + _words(content.text)
+    tokens += _tag("from", filter(None, [message.sender.address])) + _tag("to", message.recipients)
     for name in _WORDED_FIELDS:
         for value in message.headers.get(name, ()):
             tokens += _tag(name, _names(value[:_MAX_FIELD]))
     for value in message.headers.get("received", ()):
         route = value.partition(";")[0][:_MAX_FIELD]
-        tokens += _tag("received", (name for name in _names(route) if "." in name))
+        tokens += _tag("received", (name for name in _names(route) if "." in name or name.isalpha()))
     tokens += _tag("message-id", _names(message.header("message-id").partition("@")[2][:_MAX_FIELD]))
-    tokens += _tag("header", (name for name in message.headers if not name.startswith("x-")))
     for origin, urls in (("link", [link.target for link in content.links]), ("image", content.images)):
         for url in urls:
             tokens += _tag(origin, _names(host(url)[:_MAX_FIELD]))
@@ -63,10 +77,8 @@ def _tag(origin: str, words: Iterable[str]) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return [
-        word if len(word) <= MAX_WORD else f"long word:{word[0]} {len(word) // 10 * 10}"
-        for word in _WORD.findall(_spaced(text))
-    ]
+    words = _WORD.findall(_spaced(text))
+    return [word for word in words if len(word) <= MAX_WORD and word not in _LONE]
 
 
 def _names(text: str) -> list[str]:
