@@ -1,0 +1,164 @@
+"""Learn, forget, judge and explain: the one object that every front end calls."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from spamtrainer.mail.message import Message
+from spamtrainer.mail.senders import SenderRules
+from spamtrainer.methods.base import Evidence, Word
+from spamtrainer.methods.learner import HeldOut, Learner
+from spamtrainer.methods.registry import Recipe
+from spamtrainer.parallel import batches, spread
+from spamtrainer.progress import Progress, silent
+from spamtrainer.store.examples import Change, Example, Lesson, Mark, Source
+from spamtrainer.store.messages import Packed, pack
+from spamtrainer.store.model import Model
+from spamtrainer.store.store import Store
+from spamtrainer.verdict import Judgement, Label, Verdict
+
+_COMMIT_EVERY = 1000
+
+
+class Explanation(NamedTuple):
+    judgement: Judgement
+    evidence: Evidence
+
+
+class Filter:
+    """For one thread at a time. Any number can share a home: each catches up before it judges.
+
+    Changing the examples only commits the change. `learner` then brings the model up to date.
+    """
+
+    def __init__(self, home: Path, method: str | None = None) -> None:
+        """`method` stands in for the user's own, for this object alone."""
+        self.store = Store(home)
+        self._method = method
+        self._wanted: object = None
+        self._model: Model
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Teaching
+
+    def mark(self, message: Message, label: Label, source: Source = Source.CLICK, account: str = "") -> Mark:
+        """A person's label for one message, durably saved on return."""
+        return self.store.examples.give(pack([message])[0], label, source, account)
+
+    def train(
+        self,
+        mail: Iterable[tuple[bytes, Label]],
+        source: Source = Source.FILES,
+        account: str = "",
+        progress: Progress = silent,
+    ) -> Counter[Change]:
+        """Take raw messages as examples in bulk. What was saved stays if this is cut short."""
+        changes: Counter[Change] = Counter()
+        examples = (example for batch in spread(_pack, batches(mail)) for example in batch)
+        for batch in batches(examples, _COMMIT_EVERY):
+            with self.store.db.transaction():
+                changes.update(
+                    self.store.examples.give(*example, source, account).change for example in batch
+                )
+            progress("Reading", changes.total(), None)
+        return changes
+
+    def undo(self, mark: Mark) -> None:
+        if mark.event is not None:
+            self.store.examples.undo(mark.event)
+
+    def forget(self, identities: Iterable[bytes]) -> int:
+        return self.store.examples.forget(identities)
+
+    # The model
+
+    @property
+    def recipe(self) -> Recipe:
+        return self._current_model().recipe
+
+    def behind(self) -> bool:
+        """Whether the model needs a long replay, which a window would rather leave to another process."""
+        return self._current_model().behind()
+
+    def learner(self, progress: Progress = silent) -> Learner:
+        """The model with every example learnt, and the user's cutoffs."""
+        learner = self._current_model().catch_up(progress)
+        learner.chosen = self.store.settings.cutoffs(learner.recipe.name)
+        return learner
+
+    def _current_model(self) -> Model:
+        settings = self.store.settings
+        own = settings.method
+        name = self._method or own
+        if (wanted := (name, own, settings.options(name))) != self._wanted:
+            self._model = Model(self.store, settings.recipe(name), keep=name == own)
+            self._wanted = wanted
+        return self._model
+
+    # Judging
+
+    def judge(self, messages: Sequence[Message]) -> list[Judgement]:
+        learner, rules = self.learner(), self.store.senders.rules()
+        return [judgement for batch in batches(messages) for judgement in _judge(learner, rules, batch)]
+
+    def judge_all(self, mail: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, Judgement]]]:
+        """Judge any number of named raw messages on every core, and give the results in batches, in order."""
+        return spread(partial(_judge_raw, self.learner(), self.store.senders.rules()), batches(mail))
+
+    def explain(self, message: Message) -> Explanation:
+        return Explanation(self.judge([message])[0], self.learner().explain(message))
+
+    def word(self, word: str) -> Word:
+        return self.learner().method.word(word)
+
+    # How well it does
+
+    def held_out(self, progress: Progress = silent) -> tuple[HeldOut, list[Lesson]]:
+        """The scores that examples had before they were learnt, and the lesson that each score belongs to."""
+        examples = self.store.examples
+        while True:
+            with self.store.db.transaction(write=False):
+                generation, lessons = examples.generation(), examples.lessons()
+            learner = self.learner(progress)
+            if examples.generation() == generation and sum(learner.counts) == len(lessons):
+                held_out = learner.held_out()
+                return held_out, [lessons[position] for position in held_out.positions]
+
+    def doubtful(self, limit: int = 50, progress: Progress = silent) -> list[tuple[Example, float]]:
+        """Examples that nobody has looked at and whose held-out score contradicts them, the worst first."""
+        held_out, lessons = self.held_out(progress)
+        cutoffs = self.learner().cutoffs
+        opposite = {Label.HAM: Verdict.SPAM, Label.SPAM: Verdict.HAM}
+        suspects = [
+            (example, score)
+            for lesson, score in zip(lessons, held_out.scores.tolist(), strict=True)
+            if cutoffs.verdict(score) is opposite[lesson.label]
+            for example in self.store.examples.of_lessons([lesson])
+            if not example.confirmed
+        ]
+        return sorted(suspects, key=lambda suspect: -abs(suspect[1] - 0.5))[:limit]
+
+
+def _pack(batch: list[tuple[bytes, Label]]) -> list[tuple[Packed, Label]]:
+    return list(zip(pack(Message(raw) for raw, _ in batch), (label for _, label in batch), strict=True))
+
+
+def _judge(learner: Learner, rules: SenderRules, messages: Sequence[Message]) -> list[Judgement]:
+    return list(map(rules.apply, messages, learner.judge(learner.method.features(messages))))
+
+
+def _judge_raw(
+    learner: Learner, rules: SenderRules, batch: list[tuple[str, bytes]]
+) -> list[tuple[str, Judgement]]:
+    judgements = _judge(learner, rules, [Message(raw) for _, raw in batch])
+    return [(name, judgement) for (name, _), judgement in zip(batch, judgements, strict=True)]
