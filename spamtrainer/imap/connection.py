@@ -30,7 +30,7 @@ from spamtrainer.parallel import batches
 CONNECT_TIMEOUT = 15.0
 READ_TIMEOUT = 60.0
 LONGEST_WAIT = 300.0
-"""Yandex drops an IDLE after six minutes, and only traffic shows up a socket that died in a laptop's sleep."""
+"""Yandex drops an IDLE after six minutes, and only traffic reveals a socket that died in sleep."""
 FETCH_BATCH = 250
 ROW_FIELDS = ("From", "To", "Subject", "Date", "Message-ID")
 
@@ -243,7 +243,7 @@ class Connection:
     def fetch(
         self, uids: Iterable[int], *, limit: int = READ_LIMIT, batch: int = FETCH_BATCH
     ) -> Iterator[Fetched]:
-        """The start of each message, in the order asked, a batch at a time. Those that have gone are left out."""
+        """The start of each message, in order, a batch at a time. Those that have gone are left out."""
         for some in batches(uids, batch):
             yield from self._fetch(some, f"BODY.PEEK[]<0.{limit}>")
 

@@ -6,7 +6,7 @@ import ssl
 
 from spamtrainer.account import Account, Security
 from spamtrainer.errors import Problem
-from spamtrainer.imap import problems, tls
+from spamtrainer.imap import problems, providers, tls
 from spamtrainer.imap.syntax import one_line
 
 # The response codes are those of RFC 5530. Gmail's connection limit has none, nor has Microsoft's
@@ -72,11 +72,13 @@ def lost(account: Account) -> Problem:
 def login_refused(account: Account, reply: str) -> Problem:
     if _BUSY.search(reply) or _BUSY_AT_LOGIN.search(reply):
         return _busy(account, reply)
-    secret, remedy = (
-        ("sign-in", "sign in again")
-        if account.oauth
-        else ("password", "check the user name and give the password again")
-    )
+    provider = providers.for_server(account.host, account.port)
+    if account.oauth:
+        secret, remedy = "sign-in", "check that IMAP is turned on and sign in again"
+    elif provider and provider.app_password:
+        secret, remedy = "password", "give an app password, not the one for the website"
+    else:
+        secret, remedy = "password", "check the user name and give the password again"
     return problems.PasswordRejected(
         f"{account.host} rejected the {secret} for {account.user} ({_words(reply)}): {remedy}."
     )

@@ -13,7 +13,7 @@ class Role(StrEnum):
     DRAFTS = "drafts"
     ARCHIVE = "archive"
     ALL = "all"
-    """A view of mail that lives elsewhere, such as Gmail's All Mail or Starred. Never train or file from it."""
+    """A view of mail kept elsewhere, like Gmail's All Mail or Starred. Never train or file from it."""
     ORDINARY = "ordinary"
 
 
@@ -45,7 +45,8 @@ _SPECIAL_USE = {
 _USUAL_NAMES = {
     Role.JUNK: "junk, junk email, junk e-mail, junk mail, spam, bulk mail, bulk, junk-e-mail, spamverdacht, "
     "courrier indésirable, indésirables, pourriel, correo no deseado, posta indesiderata, lixo eletrônico, "
-    "ongewenste e-mail, skräppost, wiadomości-śmieci, спам, нежелательная почта, 迷惑メール, 垃圾邮件, 垃圾郵件",
+    "ongewenste e-mail, skräppost, wiadomości-śmieci, спам, нежелательная почта, "
+    "迷惑メール, 垃圾邮件, 垃圾郵件",
     Role.SENT: "sent, sent items, sent messages, sent mail, sent-mail, gesendet, gesendete elemente, "
     "gesendete objekte, envoyés, éléments envoyés, enviados, elementos enviados, itens enviados, "
     "posta inviata, verzonden items, skickat, wysłane, отправленные, 送信済みアイテム, 已发送",

@@ -1,8 +1,9 @@
 """Which certificates an account trusts: the system's authorities, a CA file, or one pinned certificate."""
 
 import ssl
-from functools import cache
 from hashlib import sha256
+
+import truststore
 
 from spamtrainer.account import Account
 from spamtrainer.errors import Problem
@@ -22,9 +23,9 @@ def context(account: Account) -> ssl.SSLContext:
         ) from error
 
 
-@cache
 def system() -> ssl.SSLContext:
-    return ssl.create_default_context()
+    # OpenSSL alone knows neither macOS's authorities nor, in a bundle, where Linux keeps them.
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def unchecked() -> ssl.SSLContext:
