@@ -25,11 +25,11 @@ def comparison(reports: Sequence[Report]) -> Iterator[str]:
     first = reports[0]
     yield _procedure(first)
     yield ""
-    heading = ["method", "1-ROCA %", "95% interval", "missed %", "fp", "fn", "unsure", "cost"]
+    heading = ["method", "1-ROCA %", "95% interval", "missed %", "errors", "fp", "fn", "unsure", "cost"]
     yield from columns([[*heading, "seconds", "vocabulary"], *map(_row, reports)])
     yield ""
     if first.ranking:
-        yield "Lower is better. Missed: spam missed at 0.1% false positives."
+        yield "Lower is better. Missed: spam, at 0.1% false positives. Errors: at the best single cutoff."
     else:
         yield "The tested messages are all of one kind, so their ranking cannot be measured."
     warm_up = f", leaving out the first {first.warm_up:,} tests" if first.warm_up else ""
@@ -59,10 +59,10 @@ def _procedure(report: Report) -> str:
 
 
 def _row(report: Report) -> list[str]:
-    ranked, outcome = ["-"] * 3, report.outcome
+    ranked, outcome = ["-"] * 4, report.outcome
     if ranking := report.ranking:
         interval = f"{ranking.roca_low:.4f}-{ranking.roca_high:.4f}"
-        ranked = [f"{ranking.roca:.4f}", interval, f"{ranking.missed:.2f}"]
+        ranked = [f"{ranking.roca:.4f}", interval, f"{ranking.missed:.2f}", str(ranking.errors)]
     return [
         report.recipe.label,
         *ranked,
