@@ -1,12 +1,15 @@
 """Learn, forget, judge and explain: the one object that every front end calls."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from spamtrainer.errors import Problem
 from spamtrainer.mail.message import Message
+from spamtrainer.mail.readers import Reader
 from spamtrainer.mail.senders import SenderRules
 from spamtrainer.methods.base import Evidence, Word
 from spamtrainer.methods.learner import HeldOut, Learner
@@ -72,6 +75,25 @@ class Filter:
                 )
             progress("Reading", changes.total(), None)
         return changes
+
+    def train_from(
+        self,
+        ham: Sequence[str | Path],
+        spam: Sequence[str | Path],
+        notice: Callable[[str], None],
+        progress: Progress = silent,
+    ) -> Counter[Change]:
+        """Take examples from files and folders; one message alone is a mark. `notice` hears of what is left out."""
+        if both := set(ham) & set(spam):
+            raise Problem(f"{both.pop()} is given as both ham and spam: name it once.")
+        # Ham comes last, so that a message found on both sides gets the safer label.
+        sides = (Label.SPAM, Reader(notice).read(spam)), (Label.HAM, Reader(notice, skip_junk=True).read(ham))
+        mail = ((found.raw, label) for label, side in sides for found in side)
+        first = list(islice(mail, 2))
+        if len(first) == 1:
+            [(raw, label)] = first
+            return Counter([self.mark(Message(raw), label, Source.COMMAND).change])
+        return self.train(chain(first, mail), progress=progress)
 
     def undo(self, mark: Mark) -> None:
         if mark.event is not None:

@@ -71,10 +71,11 @@ class _Commands(click.Group):
     cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="spamtrainer")
+@click.option("--hidden", is_flag=True, help="Start in the tray, with the window closed.")
 @click.pass_context
-def spamtrainer(ctx: click.Context) -> None:
+def spamtrainer(ctx: click.Context, hidden: bool) -> None:
     """A personal spam filter that you train by marking mail. With no command, it opens the window."""
     if ctx.invoked_subcommand is None:
         from spamtrainer.gui.app import run
 
-        run(default_home(), demo=False)
+        run(default_home(), demo=False, hidden=hidden)

@@ -1,18 +1,15 @@
 """`train` and `forget`."""
 
 from collections import Counter
-from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import click
 
 from spamtrainer.cli.common import mail_paths, open_filter, show_progress, warn
 from spamtrainer.errors import Problem
-from spamtrainer.progress import Progress
-from spamtrainer.verdict import Label
+from spamtrainer.verdict import Counts
 
 if TYPE_CHECKING:
-    from spamtrainer.filter import Filter
     from spamtrainer.store.examples import Change
 
 
@@ -25,39 +22,23 @@ def train(ham: tuple[str, ...], spam: tuple[str, ...], account: str | None) -> N
 
     PATH is a message file, an mbox, a Maildir, a folder of these, or - for standard input.
     """
-    from spamtrainer.store.examples import Change
-
     if not (ham or spam):
         raise Problem("There is nothing to learn from: give --ham, --spam or both.")
     spam_filter = open_filter()
     with show_progress() as progress:
-        changes = _train_from_files(spam_filter, ham, spam, progress)
+        changes = spam_filter.train_from(ham, spam, warn, progress)
         counts = spam_filter.learner(progress).counts
-    report = f"{changes[Change.NEW]} new, {changes[Change.REPEATED]} repeated, {changes[Change.RELABELLED]} relabelled"
+    report(changes, counts)
+
+
+def report(changes: "Counter[Change]", counts: Counts) -> None:
+    from spamtrainer.store.examples import Change
+
+    kinds = [f"{changes[kind]} {kind}" for kind in (Change.NEW, Change.REPEATED, Change.RELABELLED)]
     if changes[Change.OVERRULED]:
-        report += f", {changes[Change.OVERRULED]} left as you marked them"
-    click.echo(
-        f"{report}. The filter has {counts.ham} ham and {counts.spam} spam examples. {counts.shortfall()}".strip()
-    )
-
-
-def _train_from_files(
-    spam_filter: "Filter", ham: tuple[str, ...], spam: tuple[str, ...], progress: Progress
-) -> "Counter[Change]":
-    from spamtrainer.mail.message import Message
-    from spamtrainer.mail.readers import Reader
-    from spamtrainer.store.examples import Source
-
-    if both := set(ham) & set(spam):
-        raise Problem(f"{both.pop()} is given as both ham and spam: name it once.")
-    # Ham comes last, so that a message found on both sides gets the safer label.
-    sides = (Label.SPAM, Reader(warn).read(spam)), (Label.HAM, Reader(warn, skip_junk=True).read(ham))
-    mail = ((found.raw, label) for label, side in sides for found in side)
-    first = list(islice(mail, 2))
-    if len(first) == 1:
-        raw, label = first[0]
-        return Counter([spam_filter.mark(Message(raw), label, Source.COMMAND).change])
-    return spam_filter.train(chain(first, mail), progress=progress)
+        kinds.append(f"{changes[Change.OVERRULED]} left as you marked them")
+    totals = f"The filter has {counts.ham} ham and {counts.spam} spam examples."
+    click.echo(f"{', '.join(kinds)}. {totals} {counts.shortfall()}".strip())
 
 
 @click.command()

@@ -88,7 +88,7 @@ def _sorted_by_arrival(
     for label, folder in folders.items():
         found = [
             (_Extent(mail.file, mail.offset, len(mail.raw)), _arrival(mail.file, mail.raw))
-            for mail in Reader(notice, bare_text=True).read([folder])
+            for mail in Reader(notice, all_mail=True).read([folder])
         ]
         # Mail that does not say when it came is spread evenly, rather than one class after the other.
         placed += [

@@ -41,7 +41,9 @@ class Reader:
     notice: Callable[[str], None]
     """Told, in a sentence, of whatever is left out of a folder."""
     bare_text: bool = False
-    """Whether a text file with no header counts as a message."""
+    """Whether text with no header counts as a message, when it is named and not just found in a folder."""
+    all_mail: bool = False
+    """Whether it does in a folder too, as in a corpus."""
     skip_junk: bool = False
     """For good mail: leave out the Junk and Trash that a folder or a Takeout file also holds."""
 
@@ -55,9 +57,11 @@ class Reader:
 
     def _path(self, path: str) -> Iterator[Found]:
         if path == "-":
-            mail = self._stream(path, sys.stdin.buffer, single=False)
+            mail = self._stream(path, sys.stdin.buffer, single=False, bare_text=self.bare_text)
+        elif os.path.isdir(path):
+            mail = self._folder(path, set())
         else:
-            mail = self._folder(path, set()) if os.path.isdir(path) else self._file(path, single=False)
+            mail = self._file(path, single=False, bare_text=self.bare_text)
         first = next(mail, None)
         if first is None:
             raise Problem(
@@ -91,22 +95,23 @@ class Reader:
                     if not (entry.name == "Attachments" and "Messages" in names):  # Apple Mail's
                         yield from self._folder(entry.path, visited)
                 elif entry.is_file() and (f"{entry.name}.msf" not in names or entry.stat().st_size):
-                    yield from self._file(entry.path, single=delivered)
+                    yield from self._file(entry.path, single=delivered, bare_text=self.all_mail)
             except Problem as problem:
                 self.notice(str(problem))
 
-    def _file(self, path: str, *, single: bool) -> Iterator[Found]:
+    def _file(self, path: str, *, single: bool, bare_text: bool) -> Iterator[Found]:
         try:
             with open(path, "rb") as file:
-                yield from self._stream(path, file, single=single or path.lower().endswith(".eml"))
+                single = single or path.lower().endswith(".eml")
+                yield from self._stream(path, file, single=single, bare_text=bare_text)
         except OSError as error:
             raise _unreadable(path, error) from error
 
-    def _stream(self, path: str, file: BinaryIO, *, single: bool) -> Iterator[Found]:
+    def _stream(self, path: str, file: BinaryIO, *, single: bool, bare_text: bool) -> Iterator[Found]:
         start, offset = file.read(READ_LIMIT), 0
         if path.lower().endswith(".emlx") and (length := _EMLX_LENGTH.match(start)):
             start, offset, single = start[length.end() :][: int(length[1])], length.end(), True
-        if reason := objection(start, bare_text=self.bare_text or single):
+        if reason := objection(start, bare_text=bare_text or single):
             raise Problem(f"{'Standard input' if path == '-' else path} {reason}.")
         if single or not _ENVELOPE.match(start):
             yield Found(path, start, path, offset)

@@ -206,7 +206,9 @@ _EMPTY_FRAME = bytes.fromhex("28b52ffd2000010000")
 
 def _example(row: Sequence[object]) -> Example:
     example = Example._make(row)
-    return example._replace(label=Label(example.label), source=Source(example.source))
+    return example._replace(
+        label=Label(example.label), source=Source(example.source), confirmed=bool(example.confirmed)
+    )
 
 
 def _interleaved(lessons: list[Lesson]) -> list[Lesson]:
