@@ -90,7 +90,7 @@ async def _listen(certificate: Path, password: str, port: int, ready: Pipe) -> N
     config.apply_context()
 
     class Everyone(dict[str, UserMetadata]):
-        def get(self, name: str, default: object = None) -> UserMetadata:  # type: ignore[override]
+        def get(self, name: str, default: object = None) -> UserMetadata:
             return UserMetadata(config, name, password=hasher.hash(password))
 
     login = Login(config)
