@@ -1,0 +1,51 @@
+"""A strip that says one thing and offers what to do about it."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+
+from spamtrainer.gui import theme
+from spamtrainer.gui.widgets.empty import Choice
+from spamtrainer.gui.widgets.plain import button, label, row
+from spamtrainer.verdict import Verdict
+
+
+class Banner(QWidget):
+    """Hidden until it has something to say."""
+
+    dismissed = Signal()
+
+    def __init__(self, *, warning: bool = False, closable: bool = True) -> None:
+        super().__init__()
+        self._tone = Verdict.SPAM if warning else Verdict.HAM
+        self.text = label(selectable=True)
+        self._buttons = row()
+        layout = row(self.text, self._buttons)
+        layout.setContentsMargins(14, 7, 8, 7)
+        layout.setStretchFactor(self.text, 1)
+        if closable:
+            close = QToolButton(autoRaise=True, accessibleName="Dismiss", toolTip="Dismiss")
+            theme.set_icon(close, "close")
+            close.clicked.connect(self.hide)
+            close.clicked.connect(self.dismissed)
+            layout.addWidget(close)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def say(self, text: str, *choices: Choice) -> None:
+        self.text.setText(text)
+        self.setAccessibleName(text)
+        while item := self._buttons.takeAt(0):
+            if old := item.widget():
+                old.hide()
+                old.deleteLater()
+        for choice in choices:
+            self._buttons.addWidget(button(*choice), alignment=Qt.AlignmentFlag.AlignVCenter)
+        self.setVisible(bool(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            tone = theme.colour(self._tone)
+            painter.fillRect(self.rect(), theme.blend(tone, self.palette().base().color(), 0.12))
+            painter.fillRect(0, 0, 3, self.height(), tone)

@@ -1,0 +1,223 @@
+"""The list of messages that every page uses."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    Qt,
+    Signal,
+)
+from PySide6.QtCore import QPersistentModelIndex as Persistent
+from PySide6.QtGui import QFont, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from spamtrainer.gui import theme, words
+from spamtrainer.gui.rows import Row
+from spamtrainer.gui.widgets.plain import tooltip
+from spamtrainer.verdict import Label, Verdict
+
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_DISPLAY, _TIP, _COLOUR, _ICON, _FONT = map(
+    int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole, Role.DecorationRole, Role.FontRole)
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: int
+    """In letters; 0 takes a share of what is left."""
+    text: Callable[[Row], str]
+    order: Callable[[Row], Any] | None = None
+    """By default, the text."""
+    kind: Callable[[Row], Verdict | Label | None] | None = None
+    """Gives the cell a verdict's colour and icon."""
+    tip: Callable[[Row], str] | None = None
+
+
+SENDER = Column("From", 22, lambda row: row.sender, tip=lambda row: f"{row.name} <{row.address}>".strip())
+SUBJECT = Column("Subject", 0, lambda row: row.subject or "(no subject)")
+DATE = Column(
+    "Date",
+    13,
+    lambda row: words.date(row.date),
+    lambda row: row.date,
+    tip=lambda row: words.full_date(row.date),
+)
+SCORE = Column(
+    "Score",
+    9,
+    lambda row: "" if row.score is None else words.score(row.score),
+    lambda row: -1 if row.score is None else row.score,
+)
+VERDICT = Column(
+    "Verdict", 12, lambda row: words.KIND.get(row.verdict or "", ""), kind=lambda row: row.verdict
+)
+TAUGHT = Column(
+    "Taught as", 12, lambda row: words.KIND.get(row.taught or "", ""), kind=lambda row: row.taught
+)
+COLUMNS = (SENDER, SUBJECT, DATE, SCORE, VERDICT, TAUGHT)
+
+
+def note_column(title: str, width: int = 0) -> Column:
+    return Column(title, width, lambda row: row.note)
+
+
+class RowModel(QAbstractTableModel):
+    def __init__(self, columns: Sequence[Column], parent: QObject) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.rows: list[Row] = []
+        self._given: list[Row] = []
+        self._order: tuple[int, Qt.SortOrder] = (-1, Qt.SortOrder.AscendingOrder)
+        self._bold = QFont()
+        self._bold.setWeight(QFont.Weight.DemiBold)
+
+    def rowCount(self, parent: QModelIndex | Persistent = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: QModelIndex | Persistent = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
+        if role == _DISPLAY and orientation is Qt.Orientation.Horizontal:
+            return self.columns[section].title
+        return None
+
+    def data(self, index: QModelIndex | Persistent, role: int = _DISPLAY) -> object:
+        if role not in (_DISPLAY, _TIP, _COLOUR, _ICON, _FONT):
+            return None
+        row, column = self.rows[index.row()], self.columns[index.column()]
+        if role == _DISPLAY:
+            return words.visible(column.text(row))
+        if role == _TIP:
+            return tooltip((column.tip or column.text)(row))
+        if role == _FONT:
+            return self._bold if row.unread and column in (SENDER, SUBJECT) else None
+        if kind := column.kind and column.kind(row):
+            return theme.colour(kind) if role == _COLOUR else theme.icon(kind.value)
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = (column, order)
+        self.set_rows(self._given)
+
+    def set_rows(self, rows: Iterable[Row]) -> None:
+        self.beginResetModel()
+        self._given = list(rows)
+        self.rows = self._given[:]
+        if (number := self._order[0]) >= 0:
+            column = self.columns[number]
+            key = column.order or (lambda row: column.text(row).casefold())
+            self.rows.sort(key=key, reverse=self._order[1] is Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+    def change(self, update: Callable[[Row], Row]) -> None:
+        """Change rows in place, without sorting them again under the user's hands."""
+        changed = {id(row): new for row in self._given if (new := update(row)) is not row}
+        if changed:
+            self._given = [changed.get(id(row), row) for row in self._given]
+            self.rows = [changed.get(id(row), row) for row in self.rows]
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, len(self.columns) - 1))
+
+    def without(self, keys: set[object]) -> None:
+        self.set_rows(row for row in self._given if row.key not in keys)
+
+
+class MessageTable(QTableView):
+    """Keeps its selection, by `Row.key`, when it is given new rows or is sorted."""
+
+    chosen = Signal()
+    """The selection has changed."""
+
+    def __init__(self, columns: Sequence[Column] = COLUMNS, name: str = "Messages") -> None:
+        super().__init__()
+        self.source = RowModel(columns, self)
+        self.setModel(self.source)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        for number, column in enumerate(columns):
+            if column.width:
+                header.resizeSection(number, column.width * self.fontMetrics().horizontalAdvance("n"))
+            else:
+                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
+        self._kept: tuple[set[object], object, int] = (set(), None, 0)
+        self.source.modelAboutToBeReset.connect(self._remember)
+        self.source.modelReset.connect(self._restore)
+        self.selectionModel().selectionChanged.connect(self.chosen)
+
+    @property
+    def rows(self) -> list[Row]:
+        """In the order shown."""
+        return self.source.rows
+
+    def set_rows(self, rows: Iterable[Row]) -> None:
+        self.source.set_rows(rows)
+
+    def positions(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        return sorted({number for span in spans for number in range(span.top(), span.bottom() + 1)})
+
+    def selected(self) -> list[Row]:
+        return [self.rows[number] for number in self.positions()]
+
+    def go_to(self, position: int) -> None:
+        if self.rows:
+            index = self.source.index(min(position, len(self.rows) - 1), 0)
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Entering through Python takes the interpreter's lock once. Otherwise each of a thousand calls to
+        # `data` would wait for it while another thread is busy.
+        super().paintEvent(event)
+
+    def _remember(self) -> None:
+        current = self.currentIndex()
+        keys = {row.key for row in self.selected()}
+        self._kept = (
+            keys,
+            self.rows[current.row()].key if current.isValid() else None,
+            self.verticalScrollBar().value(),
+        )
+
+    def _restore(self) -> None:
+        keys, current, scrolled = self._kept
+        if not keys:
+            return
+        selection, start = QItemSelection(), None
+        for number, row in enumerate([*self.rows, None]):
+            if row and row.key in keys:
+                start = number if start is None else start
+                if row.key == current:
+                    self.selectionModel().setCurrentIndex(
+                        self.source.index(number, 0), QItemSelectionModel.SelectionFlag.NoUpdate
+                    )
+            elif start is not None:
+                selection.select(
+                    self.source.index(start, 0), self.source.index(number - 1, len(self.source.columns) - 1)
+                )
+                start = None
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
+        self.verticalScrollBar().setValue(scrolled)
+        if selection.isEmpty():
+            self.chosen.emit()

@@ -1,0 +1,57 @@
+"""Numbers, dates and errors as the window says them."""
+
+import logging
+import re
+from datetime import datetime
+
+from PySide6.QtCore import QDateTime, QLocale
+
+from spamtrainer.errors import Problem
+
+KIND = {"ham": "Good", "unsure": "Unsure", "spam": "Spam"}
+"""By `Verdict` or `Label`."""
+
+_DIRECTION = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def count(number: int, noun: str = "message") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def score(value: float) -> str:
+    """Never rounded to a certainty that it does not have."""
+    return f"{min(max(value, 0.001), 0.999):.3f}"
+
+
+def visible(text: str) -> str:
+    """One line, without the controls that reverse text and so disguise an address or a file name."""
+    return " ".join(_DIRECTION.sub("", text[:500]).split())
+
+
+def date(seconds: float) -> str:
+    """Short: the time for today, and the year only for another one."""
+    if seconds <= 0:
+        return ""
+    moment, now = QDateTime.fromSecsSinceEpoch(int(seconds)), datetime.now()
+    day = moment.date()
+    if (day.year(), day.month(), day.day()) == (now.year, now.month, now.day):
+        return QLocale().toString(moment.time(), QLocale.FormatType.ShortFormat)
+    return QLocale().toString(day, "d MMM" if day.year() == now.year else "d MMM yyyy")
+
+
+def full_date(seconds: float) -> str:
+    if seconds <= 0:
+        return ""
+    moment = QDateTime.fromSecsSinceEpoch(int(seconds))
+    time = QLocale().toString(moment.time(), QLocale.FormatType.ShortFormat)
+    return f"{QLocale().toString(moment.date(), 'd MMM yyyy')}, {time}"
+
+
+def error(failure: Exception | str) -> str:
+    """One sentence with the remedy. A bug's traceback goes to standard error, for the report."""
+    if isinstance(failure, Problem | str):
+        return str(failure)
+    if isinstance(failure, OSError):
+        return f"Cannot use {failure.filename or 'a file'} ({failure.strerror}): check its path, permissions and disk."
+    logging.getLogger(__name__).error("Unexpected failure", exc_info=failure)
+    return f"Something went wrong in spamtrainer ({type(failure).__name__}): try again, and report it if it recurs."
