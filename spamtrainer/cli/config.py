@@ -6,6 +6,7 @@ import click
 
 from spamtrainer.cli.common import open_filter, plain, show_progress
 from spamtrainer.errors import Problem
+from spamtrainer.methods.registry import method_class
 from spamtrainer.options import Value
 
 if TYPE_CHECKING:
@@ -39,7 +40,13 @@ def config(reset: bool, words: tuple[str, ...]) -> None:
     method = given.get("method") or settings.method
 
     def full(key: str) -> str:
-        return key if key in GENERAL or "." in key else f"{method}.{key}"
+        """The method's own settings may go by their short names."""
+        if key in GENERAL or key not in (
+            "cutoffs",
+            *(option.name for option in method_class(method).options),
+        ):
+            return key
+        return f"{method}.{key}"
 
     if given:
         settings.change({full(key): value for key, value in given.items()})
@@ -58,7 +65,6 @@ def config(reset: bool, words: tuple[str, ...]) -> None:
 
 def _listing(spam_filter: "Filter", method: str) -> dict[str, tuple[Value, str]]:
     """Each setting's value and meaning."""
-    from spamtrainer.methods.registry import method_class
     from spamtrainer.store.settings import GENERAL
 
     settings = spam_filter.store.settings

@@ -1,0 +1,18 @@
+# A folder that runs with no Python installed. `packaging/release.py` builds and tries it.
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+analysis = Analysis(
+    [str(Path(SPECPATH).parent / "spamtrainer" / "__main__.py")],
+    # Commands and methods are imported by name; keyring and pymap find their parts through entry points.
+    hiddenimports=[
+        module
+        for package in ("spamtrainer", "pymap", "pysasl", "selectolax")
+        for module in collect_submodules(package)
+    ],
+    datas=collect_data_files("spamtrainer") + copy_metadata("spamtrainer", recursive=True),
+    excludes=["tkinter"],
+)
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="spamtrainer")
+COLLECT(program, analysis.binaries, analysis.datas, name="spamtrainer")
