@@ -20,7 +20,6 @@ class MainWindow(QMainWindow):
         self.sidebar = QListWidget()
         self.sidebar.setFixedWidth(190)
         self.sidebar.addItems([name.title() for name in PAGES])
-        self.sidebar.currentRowChanged.connect(lambda number: self.go(PAGES[number]))
         self.errors = Banner(warning=True)
         self._stack = QStackedWidget()
         self._pages: dict[str, Page] = {}

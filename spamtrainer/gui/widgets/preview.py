@@ -63,7 +63,7 @@ class Preview(OrEmpty):
             line.setText(words.visible(text))
             line.setToolTip(tooltip(line.text()))
         self.attachments.setVisible(bool(message.attachments))
-        links = len({link.url for link in message.content.links})
+        links = len({link.target for link in message.content.links})
         self.tabs.setTabText(LINKS, f"Links ({links})" if links else "Links")
         self._fill()
         self.show_content()
@@ -100,6 +100,6 @@ def _links(message: "Message") -> str:
     for link in dict.fromkeys(message.content.links):
         shown = f"“{link.text.strip()}” goes" if link.text.strip() else "Goes"
         entries.append(
-            f"{words.visible(shown)} to {words.visible(host(link.url) or link.url)}\n{words.visible(link.url)}"
+            f"{words.visible(shown)} to {words.visible(host(link.target) or link.target)}\n{words.visible(link.target)}"
         )
     return "\n\n".join(entries)
