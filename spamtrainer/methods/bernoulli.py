@@ -15,7 +15,7 @@ from spamtrainer.verdict import Cutoffs
 
 class Bernoulli(NaiveBayes):
     name = "bernoulli"
-    summary = "The filter of “Doing Data Science”: naive Bayes on the words present and absent."
+    summary = "The filter of “Doing Data Science”. For study: it can misfile much good mail."
     options = (
         Option("alpha", 1.0, "What smoothing adds to theta's numerator.", low=1e-6, high=1000),
         Option("beta", 2.0, "What smoothing adds to theta's denominator; above alpha.", low=1e-6, high=10**6),
@@ -65,7 +65,7 @@ class Bernoulli(NaiveBayes):
         return int(self._histogram[0].sum())
 
     def state(self) -> State:
-        return {**super().state(), "histogram": self._histogram}
+        return {**super().state(), "histogram": self._histogram.copy()}
 
     def _all_absent(self, row: int) -> float:
         """The sum of log(1 - theta) over the vocabulary, less any part that both classes share."""

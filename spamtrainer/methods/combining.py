@@ -28,7 +28,7 @@ _GRAHAM = (
     Option("case_sensitive", False, "Whether FREE and free are different tokens."),
     *_SHARED,
 )
-_ROBINSON = (
+_ROBINSON: tuple[Option, ...] = (
     Option("s", 0.45, "How many messages the assumed probability is worth.", low=0.001, high=100),
     Option("x", 0.5, "The probability assumed for an unknown token.", low=0.01, high=0.99),
     Option("min_distance", 0.1, "How far from 0.5 a clue's probability must be.", low=0, high=0.49),

@@ -80,7 +80,6 @@ class Counting(Method[Bag]):
         return (1 if strength >= 0 else odds) / (1 + odds)
 
     def learn(self, features: Bag, label: Label, *, marked: bool) -> float:
-        # Weighing comes first, because it may depend on the size of the vocabulary.
         (strength,) = self.strengths([features])
         row = int(label is Label.SPAM)
         before = self._table.add(features.keys, row, features.times if self.counts_repeats else 1)

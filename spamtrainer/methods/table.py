@@ -1,6 +1,6 @@
 """The token database: ham and spam counts in a hash table made of two arrays.
 
-Tokens are known by a 64-bit digest. That takes a fifth of the memory of a dictionary of strings, and a
+Tokens are known by a 64-bit digest. That takes far less memory than a dictionary of strings, and a
 saved table is ready for use as soon as it is mapped.
 """
 
@@ -40,7 +40,8 @@ class TokenTable:
         return self._used
 
     def state(self) -> State:
-        return {"table.keys": self._keys, "table.counts": self._counts, "table.used": np.array([self._used])}
+        parts = {"table.keys": self._keys, "table.counts": self._counts, "table.used": [self._used]}
+        return {name: np.array(part) for name, part in parts.items()}
 
     def get(self, keys: Keys) -> Tally:
         """The counts of these tokens; zero for those never seen."""

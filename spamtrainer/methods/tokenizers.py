@@ -9,7 +9,8 @@ from spamtrainer.mail.message import Message, host
 MAX_WORD = 40
 """Anything longer is a code, not a word."""
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# One that never ends is matched too, and put back: failing on each of many would take quadratic time.
+_COMMENT = re.compile(r"<!--.*?-->|(<!--.*)", re.DOTALL)
 _LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w lacks accents and the vowel signs of India
 _GRAHAM = re.compile(f"[{_LETTER}$'-]+")
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
@@ -37,9 +38,9 @@ _MAX_FIELD = 400
 
 def graham(message: Message, *, keep_case: bool) -> list[str]:
     """The whole message, headers and markup included."""
-    fields = [f"{name} {value}" for name, values in message.headers.items() for value in values]
+    fields = [f"{name} {value}" for name, values in message.headers.items() for value in values if value]
     parts = message.parts
-    text = "\n".join(_COMMENT.sub("", piece) for piece in (*fields, *parts.plain, *parts.html))
+    text = "\n".join(_COMMENT.sub(r"\1", piece) for piece in (*fields, *parts.plain, *parts.html))
     text = text.replace("_", " ")
     return [token for token in _GRAHAM.findall(text if keep_case else text.lower()) if not token.isdigit()]
 
