@@ -3,6 +3,11 @@ import pytest
 from tests.gui import driving
 
 
+def pytest_itemcollected(item):
+    # The off-screen platform warns of what it lacks, which says nothing about our code.
+    item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
+
+
 @pytest.fixture
 def session(qtbot, home):
     from spamtrainer.gui.session import Session
