@@ -23,7 +23,7 @@ def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
 def comparison(reports: Sequence[Report]) -> Iterator[str]:
     """What was tested, and a row for each method."""
     first = reports[0]
-    yield _procedure(first)
+    yield procedure(first)
     yield ""
     heading = ["method", "1-ROCA %", "95% interval", "missed %", "errors", "fp", "fn", "unsure", "cost"]
     yield from columns([[*heading, "seconds", "vocabulary"], *map(_row, reports)])
@@ -47,7 +47,7 @@ def details(report: Report) -> Iterator[str]:
     yield ""
 
 
-def _procedure(report: Report) -> str:
+def procedure(report: Report) -> str:
     plan, scores = report.plan, report.distribution
     if plan.folds:
         test = f"Random {plan.folds}-fold cross-validation"
@@ -105,3 +105,6 @@ def _ratios(report: Report) -> list[str]:
         for learnt, messages, tokens in report.ratios
     ]
     return columns([["learnt", "S/H messages", "S/H tokens"], *rows], left=0) if rows else []
+
+
+_procedure = procedure

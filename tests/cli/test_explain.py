@@ -34,7 +34,7 @@ def test_an_untrained_filter_says_what_it_needs(cli):
 
 
 def test_a_clue_cannot_steer_the_terminal(cli, trained):
-    raw = b'Subject: hi\nContent-Type: text/plain\nTo: "a\x1b[2J"@b.example\n\nhello'
+    raw = b"From: <a\x1bc@b.example>\nSubject: hi\n\nhello"
     trained.train([(raw, Label.SPAM)])
     output = cli("explain", "--method", "fisher", "-", input=raw).stdout
     assert "\\x1b" in output
