@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from spamtrainer.errors import Problem
+
 
 class Security(StrEnum):
     TLS = "tls"
@@ -34,3 +36,12 @@ class Account:
     """For a second computer: neither sort nor learn from moves."""
     auto_rescue: bool = False
     """Move good mail out of Junk without asking."""
+
+    def check(self) -> None:
+        """Refuse folders that would have mail chase its own tail, or unsure mail purged."""
+        watched = {"INBOX", *(name.upper() for name in self.watched)}
+        for kind, name in (("spam", self.spam_folder), ("unsure", self.unsure_folder)):
+            if name.upper() in watched:
+                raise Problem(f"New mail arrives in {name!r}: choose another folder for {kind} mail.")
+        if self.unsure_folder and self.unsure_folder == self.spam_folder:
+            raise Problem("Unsure mail must not go where spam goes: choose another folder for it.")

@@ -1,0 +1,1 @@
+"""Sorting mail on IMAP servers, and learning from what people do with it."""
