@@ -70,8 +70,12 @@ async def _listen(certificate: Path, password: str, port: int, ready: Pipe) -> N
     from proxyprotocol.sock import SocketInfoLocal
     from pymap.backend.dict import Config, Login
     from pymap.imap import IMAPServer
+    from pymap.parsing.response.specials import FetchResponse
     from pymap.user import UserMetadata
     from pysasl.hashing import BuiltinHash
+
+    # pymap merges FETCH rows by sequence number even across an EXPUNGE, giving one message another's UID.
+    del FetchResponse.merge_key
 
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate)

@@ -5,23 +5,21 @@ Every failure is a `Problem` from `problems`.
 """
 
 import logging
-import selectors
 import socket
 import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from imapclient import IMAPClient, SocketTimeout, imap_utf7
-from imapclient.datetime_util import parse_to_datetime
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 from imapclient.response_parser import parse_response
 
 from spamtrainer.account import Account, Security
 from spamtrainer.imap import failures, syntax, tls
 from spamtrainer.imap.folders import Folder, Role, canonical, recognise, with_role
+from spamtrainer.imap.idle import Waiter
 from spamtrainer.imap.problems import CommandRefused
 from spamtrainer.imap.replies import Copied, Fetched, Flag, Status
 from spamtrainer.mail.clip import READ_LIMIT
@@ -34,10 +32,6 @@ LONGEST_WAIT = 300.0
 FETCH_BATCH = 250
 ROW_FIELDS = ("From", "To", "Subject", "Date", "Message-ID")
 
-_LINE_LIMIT = 64 * 2**20
-_CHANGES = {"EXISTS", "EXPUNGE", "FETCH"}
-_FLAGS = {flag.lower(): flag for flag in Flag}
-
 logging.getLogger("imapclient").setLevel(logging.ERROR)  # below that it logs mail
 
 
@@ -48,7 +42,6 @@ class Connection:
         self.account = account
         self.selected = ""
         self.commands = 0
-        self._timeout = timeout
         self._capabilities: frozenset[str] = frozenset()
         self._writable = self._news = self._broken = False
         self._exists = 0
@@ -57,11 +50,7 @@ class Connection:
         self._imap = self._client._imap
         self._socket: ssl.SSLSocket = self._client.socket()
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # With a reader of our own, `wait` can see what is buffered, and a SEARCH reply may exceed 1 MB.
-        self._reader = self._socket.makefile("rb")
-        self._imap.read, self._imap.readline = self._reader.read, partial(self._reader.readline, _LINE_LIMIT)
-        self._bell, self._bell_push = socket.socketpair()
-        self._bell_push.setblocking(False)
+        self._waiter = Waiter(self._imap)
 
     def __enter__(self) -> Self:
         return self
@@ -76,9 +65,8 @@ class Connection:
                 self._socket.settimeout(2)
                 self._client.logout()
         self._broken = True
-        for close in (self._reader.close, self._client.shutdown, self._bell.close, self._bell_push.close):
-            with suppress(OSError):
-                close()
+        self._waiter.close()
+        _discard(self._client)
 
     def abort(self) -> None:
         """From any thread: make the current and every later call raise `ConnectionLost` at once."""
@@ -110,7 +98,7 @@ class Connection:
             except IMAPClientError as error:
                 # imapclient reports a dropped connection as a failed login too.
                 dropped = isinstance(error.__context__, IMAPClientAbortError)
-                if dropped and "AUTHENTICATIONFAILED" not in str(error):
+                if dropped and not failures.blames_password(str(error)):
                     raise IMAPClientAbortError from None
                 raise failures.login_refused(self.account, str(error)) from None
             self._capabilities = frozenset(name.decode() for name in self._client.capabilities())
@@ -223,7 +211,9 @@ class Connection:
         high = self._exists - skip
         if high < 1 or count < 1:
             return []
-        return self._search([b"%d:%d" % (max(high - count + 1, 1), high)])[::-1]
+        # pymap takes a sequence set in UID SEARCH for UIDs.
+        rows = self._query(f"{max(high - count + 1, 1)}:{high}", "UID", by_uid=False)
+        return sorted(rows, reverse=True)
 
     def find(self, text: str, *, bodies: bool = False) -> list[int]:
         """The UIDs, newest first, of messages with every word in their sender or subject, or anywhere."""
@@ -253,13 +243,18 @@ class Connection:
         for some in batches(uids, 2 * FETCH_BATCH):
             yield from self._fetch(some, part)
 
+    def outlines(self, uids: Iterable[int]) -> Iterator[Fetched]:
+        """Like `fetch`, with no data at all: only flags, arrival and size."""
+        for some in batches(uids, 8 * FETCH_BATCH):
+            yield from self._fetch(some, "")
+
     def flags(self, uids: Iterable[int]) -> dict[int, frozenset[str]]:
         wanted = set(uids)
-        return {uid: _flags(row) for uid, row in self._rows(wanted, "FLAGS").items() if uid in wanted}
+        return {uid: syntax.flags(row) for uid, row in self._rows(wanted, "FLAGS").items() if uid in wanted}
 
     def _fetch(self, uids: list[int], part: str) -> list[Fetched]:
         try:
-            rows = self._rows(uids, f"FLAGS INTERNALDATE RFC822.SIZE {part}")
+            rows = self._rows(uids, f"FLAGS INTERNALDATE RFC822.SIZE {part}".strip())
         except CommandRefused:
             if not self.selected:
                 raise
@@ -267,19 +262,17 @@ class Connection:
                 return [Fetched(uids[0], None)]
             half = len(uids) // 2  # on Yahoo, one bad message fails the whole command
             return self._fetch(uids[:half], part) + self._fetch(uids[half:], part)
-        return [_fetched(uid, rows[uid]) for uid in uids if uid in rows]
+        return [syntax.fetched(uid, rows[uid]) for uid in uids if uid in rows]
 
-    def _rows(self, uids: Iterable[int], items: str) -> dict[int, dict[bytes, Any]]:
+    def _rows(self, uids: Iterable[int], items: str) -> dict[int, syntax.Row]:
+        replies = (self._query(uid_set, f"UID {items}") for uid_set in syntax.uid_sets(uids))
+        return {uid: row for reply in replies for uid, row in reply.items()}
+
+    def _query(self, messages: str, items: str, by_uid: bool = True) -> dict[int, syntax.Row]:
         # IMAPClient.fetch files an unsolicited row under its sequence number, as if that were a UID.
-        rows: dict[int, dict[bytes, Any]] = {}
-        for uid_set in syntax.uid_sets(uids):
-            with self._command(f"read from {self.selected!r}"):
-                reply = self._client._command_and_check("fetch", uid_set, f"(UID {items})", uid=True)
-                for pairs in parse_response(reply)[1::2]:
-                    row = {key.upper(): value for key, value in zip(pairs[::2], pairs[1::2], strict=True)}
-                    if b"UID" in row:
-                        rows.setdefault(row[b"UID"], {}).update(row)
-        return rows
+        with self._command(f"read from {self.selected!r}"):
+            reply = self._client._command_and_check("fetch", messages, f"({items})", uid=by_uid)
+            return syntax.rows(parse_response(reply))
 
     # The steps of a move out of the selected folder
 
@@ -343,9 +336,12 @@ class Connection:
         deadline = time.monotonic() + min(timeout, LONGEST_WAIT)
         if not self._news and self.can_idle and self.selected:
             with self._command("report new mail"):
-                self._idle(deadline)
-        elif not self._news:
-            self._sleep(deadline)
+                changed = self._waiter.idle(deadline)
+            self._news |= bool(changed)
+            if changed is None:
+                self._capabilities -= {"IDLE"}
+        elif not self._news and not self._broken:
+            self._waiter.sleep(deadline)
         if self._broken:
             raise failures.lost(self.account)
         news, self._news = self._news, False
@@ -353,52 +349,7 @@ class Connection:
 
     def interrupt(self) -> None:
         """From any thread: end the current `wait`, or else the next one."""
-        with suppress(OSError):
-            self._bell_push.send(b"!")
-
-    def _idle(self, deadline: float) -> None:
-        # IMAPClient.idle_check misses buffered lines, and takes a closed socket for silence.
-        imap = self._imap
-        tag = imap._command("IDLE")
-        while imap._get_response() is not None:
-            if imap.tagged_commands[tag]:  # refused, so poll from now on
-                del imap.tagged_commands[tag]
-                self._capabilities -= {"IDLE"}
-                return
-        while _CHANGES.isdisjoint(imap.untagged_responses) and not imap.tagged_commands[tag]:
-            if self._readable():
-                imap._get_response()
-                imap._check_bye()
-            elif not self._sleep(deadline, self._socket):
-                break
-        if not imap.tagged_commands[tag]:
-            imap.send(b"DONE\r\n")
-        imap._command_complete("IDLE", tag)
-        self._news = not _CHANGES.isdisjoint(imap.untagged_responses)
-
-    def _readable(self) -> bool:
-        """Whether there is something to read, be it only the end of the stream."""
-        self._socket.setblocking(False)
-        try:
-            self._reader.peek(1)
-        except ssl.SSLWantReadError:
-            return False
-        finally:
-            self._socket.settimeout(self._timeout)
-        return True
-
-    def _sleep(self, deadline: float, *sockets: socket.socket) -> bool:
-        """True if woken by one of `sockets`; False if by the deadline or the bell."""
-        if self._broken:
-            return False
-        with selectors.DefaultSelector() as selector:
-            for source in (self._bell, *sockets):
-                selector.register(source, selectors.EVENT_READ)
-            ready = [key.fileobj for key, _ in selector.select(deadline - time.monotonic())]
-        if self._bell in ready:
-            self._bell.recv(4096)
-            return False
-        return bool(ready)
+        self._waiter.ring()
 
     @contextmanager
     def _command(self, action: str, folder: str = "") -> Iterator[None]:
@@ -415,7 +366,7 @@ class Connection:
         except (OSError, IMAPClientAbortError) as error:
             self._broken = True
             raise failures.lost(self.account) from error
-        except (IMAPClientError, ValueError, LookupError) as error:  # the last two: a malformed reply
+        except (IMAPClientError, ValueError, LookupError) as error:  # or a malformed reply
             problem = failures.refused(self.account, action, str(error))
             if folder and type(problem) is CommandRefused and not self._has(folder):
                 problem = failures.missing(self.account, folder)
@@ -465,20 +416,3 @@ def _open(account: Account, context: ssl.SSLContext, timeout: float) -> IMAPClie
 def _discard(client: IMAPClient) -> None:
     with suppress(OSError):
         client.shutdown()
-
-
-def _flags(row: dict[bytes, Any]) -> frozenset[str]:
-    names = (flag.decode(errors="replace") for flag in row.get(b"FLAGS") or () if isinstance(flag, bytes))
-    return frozenset(_FLAGS.get(name.lower(), name) for name in names)
-
-
-def _fetched(uid: int, row: dict[bytes, Any]) -> Fetched:
-    data = next((value for key, value in row.items() if key.startswith(b"BODY[")), None)
-    size = row.get(b"RFC822.SIZE") or 0
-    if not isinstance(data, bytes) or (size and not data):
-        data = None
-    try:
-        arrived = parse_to_datetime(row.get(b"INTERNALDATE") or b"", normalise=False).timestamp()
-    except (ValueError, OverflowError):
-        arrived = 0.0
-    return Fetched(uid, data, arrived, _flags(row), size)

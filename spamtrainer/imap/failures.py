@@ -69,6 +69,11 @@ def lost(account: Account) -> Problem:
     )
 
 
+def blames_password(farewell: str) -> bool:
+    """Some servers hang up on a wrong password, which must not be retried like a lost connection."""
+    return bool(re.search(r"password|credentials|(login|authentication) ?fail", farewell, re.IGNORECASE))
+
+
 def login_refused(account: Account, reply: str) -> Problem:
     if _BUSY.search(reply) or _BUSY_AT_LOGIN.search(reply):
         return _busy(account, reply)

@@ -197,7 +197,7 @@ def _redeem(account: Account, grant: Grant, form: str) -> Grant:
         # Naming no scope, since Microsoft's answer leaves offline_access out and oauthlib would object.
         token = WebApplicationClient(grant.client_id).parse_request_body_response(body.decode())
         lifetime = float(token.get("expires_in", 3600))
-    except (OAuth2Error, ValueError, TypeError) as error:
+    except (OAuth2Error, ValueError, TypeError, AttributeError) as error:
         # RFC 6749, section 5.2: only these statuses say that the grant itself is bad.
         if status in (400, 401) and isinstance(error, OAuth2Error) and error.error not in _PASSING:
             raise _refused(account, error.description or error.error) from None

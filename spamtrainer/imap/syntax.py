@@ -1,9 +1,16 @@
 """The pieces of IMAP's grammar that imapclient leaves to its callers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
 
-from spamtrainer.imap.replies import Copied
+from spamtrainer.imap.replies import Copied, Fetched, Flag
 
+Row = dict[bytes, Any]
+"""The items of one message's FETCH responses."""
+
+_FLAGS = {flag.lower(): flag for flag in Flag}
 # RFC 7162, section 4, asks clients to keep a command line within 8,192 octets.
 _SET_LIMIT = 7000
 
@@ -45,6 +52,36 @@ def copied(codes: Iterable[bytes]) -> Copied:
         except ValueError:
             continue  # the copy was made all the same, so carry on as without UIDPLUS
     return Copied(uidvalidity, uids)
+
+
+def rows(parsed: Sequence[Any]) -> dict[int, Row]:
+    """FETCH responses by UID. Those without one are unsolicited, and are left out."""
+    by_uid: dict[int, Row] = {}
+    try:
+        for pairs in parsed[1::2]:
+            row = {key.upper(): value for key, value in zip(pairs[::2], pairs[1::2], strict=True)}
+            if b"UID" in row:
+                by_uid.setdefault(row[b"UID"], {}).update(row)
+    except (TypeError, AttributeError) as error:
+        raise ValueError("its reply was malformed") from error
+    return by_uid
+
+
+def flags(row: Row) -> frozenset[str]:
+    names = (flag.decode(errors="replace") for flag in row.get(b"FLAGS") or () if isinstance(flag, bytes))
+    return frozenset(_FLAGS.get(name.lower(), name) for name in names)
+
+
+def fetched(uid: int, row: Row) -> Fetched:
+    data = next((value for key, value in row.items() if key.startswith(b"BODY[")), None)
+    size = row.get(b"RFC822.SIZE") or 0
+    if not isinstance(data, bytes) or (size and not data):
+        data = None
+    arrived = 0.0
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz((row.get(b"INTERNALDATE") or b"").decode()):
+            arrived = float(mktime_tz(date))
+    return Fetched(uid, data, arrived, flags(row), size)
 
 
 def string(text: str) -> bytes:
