@@ -25,6 +25,7 @@ _COMMANDS = {
     "watch": "sort.watch",
     "log": "log.log",
     "undo": "log.undo",
+    "review": "log.review",
     "senders": "senders.senders",
     "status": "status.status",
     "config": "config.config",

@@ -26,7 +26,12 @@ def train(ham: tuple[str, ...], spam: tuple[str, ...], account: str | None) -> N
         raise Problem("There is nothing to learn from: give --ham, --spam or both.")
     spam_filter = open_filter()
     with show_progress() as progress:
-        changes = spam_filter.train_from(ham, spam, warn, progress)
+        if account:
+            from spamtrainer.sorting.training import train_account
+
+            changes = train_account(spam_filter, account, ham, spam, progress)
+        else:
+            changes = spam_filter.train_from(ham, spam, warn, progress)
         counts = spam_filter.learner(progress).counts
     report(changes, counts)
 

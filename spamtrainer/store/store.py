@@ -25,6 +25,23 @@ class Store:
         self.senders = Senders(self.db)
         self.settings = Settings(self.db)
 
+    def erase(self) -> None:
+        """Empty every table and leave no trace on disk. Other processes carry on with an empty store."""
+        tables = self.db.rows(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        )
+        with self.db.transaction():
+            self.db.rows("PRAGMA defer_foreign_keys = ON")
+            for (table,) in tables:
+                self.db.rows(
+                    "UPDATE generation SET number = number + 1"
+                    if table == "generation"
+                    else f"DELETE FROM {table}"
+                )
+        self.db.rows("VACUUM")
+        self.db.scrub()
+        self.checkpoints.sweep()
+
     def close(self) -> None:
         self.db.close()
 

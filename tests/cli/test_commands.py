@@ -109,3 +109,18 @@ def test_commands_import_only_what_they_need(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "spamtrainer", *arguments.split()]
     trace = subprocess.run(command, input=samples.ham(0), capture_output=True, check=True).stderr.decode()
     assert {line.split()[-1] for line in trace.splitlines()}.isdisjoint(unwanted.split())
+
+
+def test_erase_leaves_no_mail_on_disk(trained, cli, home):
+    def traces():
+        stored = b"".join(
+            path.read_bytes() for path in home.rglob("*") if path.is_file() and path.suffix != ".sqlite-shm"
+        )
+        return b"deals.example" in stored, b"\x28\xb5\x2f\xfd" in stored, any(home.glob("models/*"))
+
+    trained.learner()
+    assert traces() == (True, True, True)
+    assert cli("erase", input="n\n").exit_code == 1
+    assert cli("erase", "--yes").exit_code == 0
+    assert traces() == (False, False, False)
+    assert trained.learner().counts == (0, 0)

@@ -35,10 +35,8 @@ def test_any_bytes_come_through(pieces):
 
 def test_the_header_follows_the_envelope_and_the_line_ends(trained, cli):
     raw = samples.spam(500).replace(b"\n", b"\r\n")
-    assert re.match(
-        re.escape(ENVELOPE) + rb"X-Spamtrainer: spam; \S+\r\nFrom: ",
-        cli("filter", input=ENVELOPE + raw).stdout_bytes,
-    )
+    output = cli("filter", input=ENVELOPE + raw).stdout_bytes
+    assert re.match(re.escape(ENVELOPE) + rb"X-Spamtrainer: spam; \S+\r\nFrom: ", output)
 
 
 def test_forged_headers_go_but_the_body_stays():
