@@ -28,16 +28,13 @@ class Store:
     def erase(self) -> None:
         """Empty every table and leave no trace on disk. Other processes carry on with an empty store."""
         tables = self.db.rows(
-            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'generation'"
         )
         with self.db.transaction():
             self.db.rows("PRAGMA defer_foreign_keys = ON")
             for (table,) in tables:
-                self.db.rows(
-                    "UPDATE generation SET number = number + 1"
-                    if table == "generation"
-                    else f"DELETE FROM {table}"
-                )
+                self.db.rows(f"DELETE FROM {table}")
+            self.db.rows("UPDATE generation SET number = number + 1")
         self.db.rows("VACUUM")
         self.db.scrub()
         self.checkpoints.sweep()
