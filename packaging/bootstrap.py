@@ -81,7 +81,8 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an old Python meets first)
         sys.exit("spamtrainer needs Python 3.11 or later: run this again with a newer one.")
     venv = [] if importlib.util.find_spec("ensurepip") else ["python3-venv"]  # Debian ships it apart
-    install_system_packages(venv + QT + ([] if job == "demo" else TESTS))
+    node = ["npm"] if job == "install" and not shutil.which("npm") else []  # to check the add-on
+    install_system_packages(venv + QT + ([] if job == "demo" else TESTS) + node)
     install_python_packages("" if job == "demo" else "[test,lint]")
     if job == "demo":
         sys.exit(subprocess.call([PYTHON, "-m", "spamtrainer", "demo", *options]))

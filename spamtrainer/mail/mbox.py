@@ -15,11 +15,14 @@ _SEPARATOR = re.compile(rb"\nFrom (?=(?:.{,300}\d:\d\d.{,80}|[- \r]{,9})\n[!-9;-
 
 def split_mbox(start: bytes, rest: BinaryIO) -> Iterator[tuple[int, bytes]]:
     """Each message's offset, and its first `READ_LIMIT` bytes. `start` is what was read from `rest` already."""
+    classic_mac = b"\n" not in start
     buffer, buffer_offset = start, 0
     message, message_offset = b"", 0
     while True:
         chunk = rest.read(_CHUNK)
         buffer += chunk
+        if classic_mac:
+            buffer = buffer.replace(b"\r", b"\n")
         position = 0
         for separator in _SEPARATOR.finditer(buffer):
             end = separator.start() + 1

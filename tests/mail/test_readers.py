@@ -32,6 +32,7 @@ LAYOUTS = {
     },
     "mbox": {"Inbox.MBOX": samples.mbox(MAIL)},
     "windows mbox": {"Inbox": BOM_UTF8 + b"\r\n" + samples.mbox(MAIL).replace(b"\n", b"\r\n")},
+    "classic mac mbox": {"In": samples.mbox(MAIL).replace(b"\n", b"\r")},
     "maildir++": {
         ".Lists/cur/1:2,S": MAIL[0],
         "cur/2:2,S": MAIL[1],
