@@ -1,0 +1,16 @@
+// What Thunderbird 140 has and the published types lack.
+
+interface Uint8Array {
+  toBase64(): string;
+}
+
+declare namespace messenger.menus {
+  interface OnClickData {
+    selectedFolders?: messenger.folders.MailFolder[];
+  }
+}
+
+declare namespace messenger.alarms {
+  function create(alarm: { periodInMinutes: number }): void;
+  const onAlarm: WebExtEvent<() => void>;
+}

@@ -1,0 +1,128 @@
+// Telling the host about accounts and new mail, and catching up on what it missed.
+
+import { ask } from "./host.js";
+import { all, batches, consult, describe, queue, read } from "./mail.js";
+
+const HEADERS_AT_ONCE = 1000;
+const SETTLE_MS = 2000;
+
+/** The inbox messages that the host has dealt with. */
+export const known = new Set();
+/** @type {Map<string, Watch>} */
+let watches = new Map();
+/** By folder: its size at the last look, plus the arrivals announced since. @type {Map<string, number>} */
+const explained = new Map();
+/** @type {Map<string, number>} */
+const timers = new Map();
+
+export async function reportAccounts() {
+  const folders = await messenger.folders.query({ isRoot: false, isVirtual: false });
+  const accounts = (await messenger.accounts.list(false)).map((account) => ({
+    id: account.id,
+    name: account.name,
+    type: account.type,
+    root: account.rootFolder?.id,
+    addresses: account.identities.map(({ email }) => email ?? ""),
+    folders: folders
+      .filter(({ accountId }) => accountId === account.id)
+      .map(({ id, path, specialUse }) => ({ id, path, uses: specialUse ?? [] })),
+  }));
+  /** @type {{ watches: Watch[], tag: { key: string, name: string, color: string } }} */
+  const { watches: wanted, tag } = await consult("accounts", { accounts });
+  if (!(await messenger.messages.tags.list()).some(({ key }) => key === tag.key)) {
+    await messenger.messages.tags.create(tag.key, tag.name, tag.color);
+  }
+  for (const { folder } of wanted.filter(({ baseline }) => baseline)) {
+    const empty = !(await size(folder));
+    for (const batch of batches(await unread(folder), HEADERS_AT_ONCE)) {
+      await ask("baseline", { messages: batch.map(describe) });
+    }
+    await ask("start", { folder, empty });
+  }
+  watches = new Map(wanted.map((watch) => [watch.folder, watch]));
+}
+
+/** @param {string} folderId */
+const unread = (folderId) => all(messenger.messages.query({ folderId, read: false, messagesPerPage: 1000 }));
+
+/** @param {string} folder */
+const size = async (folder) => (await messenger.folders.getFolderInfo(folder)).totalMessageCount ?? 0;
+
+export function catchUp() {
+  watches.forEach((watch) => queue(() => sweep(watch)));
+}
+
+/** @param {Watch} watch */
+async function sweep({ folder, role, since }) {
+  explained.set(folder, await size(folder));
+  if (role === "inbox") {
+    await offer(await unread(folder));
+    return;
+  }
+  const sent = await all(messenger.messages.query({ folderId: folder, fromDate: new Date(since * 1000) }));
+  const recipients = new Set(sent.flatMap((mail) => [...mail.recipients, ...mail.ccList, ...mail.bccList]));
+  for (const batch of batches([...recipients], HEADERS_AT_ONCE)) {
+    await ask("sent", { folder, recipients: batch });
+  }
+  await ask("swept", { folder, newest: sent.reduce((newest, { date }) => Math.max(newest, Number(date) / 1000), 0) });
+}
+
+/** @param {Header[]} messages */
+async function offer(messages) {
+  const unknown = messages.filter(({ id }) => !known.has(id));
+  /** @type {Set<number>} */
+  const wanted = new Set();
+  for (const batch of batches(unknown, HEADERS_AT_ONCE)) {
+    (await ask("offer", { messages: batch.map(describe) })).forEach(wanted.add, wanted);
+  }
+  if (wanted.size) {
+    const job = await ask("begin", { kind: "arrivals" });
+    for (const ids of batches([...wanted])) {
+      const whole = await read(ids);
+      await ask("gather", { job, messages: whole });
+      whole.forEach(({ id }) => wanted.delete(id));
+    }
+    await consult("finish", { job });
+  }
+  // One that could not be read is offered again by the next sweep.
+  unknown.filter(({ id }) => !wanted.has(id)).forEach(({ id }) => known.add(id));
+}
+
+messenger.messages.onNewMailReceived.addListener(async ({ id = "" }, list) => {
+  const messages = await all(list);
+  explained.set(id, (explained.get(id) ?? 0) + messages.length);
+  queue(async () => watches.get(id)?.role === "inbox" && offer(messages));
+});
+
+// Thunderbird does not announce a message whose Message-ID it has seen, nor one that was sent.
+messenger.folders.onFolderInfoChanged.addListener(({ id = "" }, { totalMessageCount: total }) => {
+  const watch = watches.get(id);
+  if (!watch || total === undefined) {
+    return;
+  }
+  const look = () => queue(() => sweep(watch));
+  clearTimeout(timers.get(id));
+  timers.set(id, setTimeout(() => (total === explained.get(id) ? null : look()), SETTLE_MS));
+});
+
+let stale = false;
+
+/** Report the accounts again, once for any number of changes. */
+export function accountsChanged() {
+  if (!stale) {
+    stale = true;
+    queue(async () => {
+      stale = false;
+      await reportAccounts();
+      catchUp();
+    });
+  }
+}
+
+const { accounts, folders } = messenger;
+for (const event of [accounts.onCreated, accounts.onDeleted, accounts.onUpdated]) {
+  event.addListener(accountsChanged);
+}
+for (const event of [folders.onCreated, folders.onDeleted, folders.onRenamed, folders.onMoved, folders.onUpdated]) {
+  event.addListener(accountsChanged);
+}

@@ -1,0 +1,90 @@
+// Training from whole folders and sorting them, with progress.
+
+import { ask, host, persist } from "./host.js";
+import { all, batches, consult, inTurn, read } from "./mail.js";
+
+/** @type {Map<number, Job>} */
+export const jobs = new Map();
+
+export class Job {
+  /** @type {PromiseWithResolvers<boolean>} */
+  #answer = Promise.withResolvers();
+  #stopped = false;
+
+  /** @param {string} title */
+  constructor(title) {
+    /** @type {JobState} */
+    this.state = { title, text: "Waiting for spamtrainer…", done: 0, total: 0, phase: "working" };
+  }
+
+  /** Show the job in a window of its own. Closing that window stops the job. */
+  async show() {
+    const url = "/pages/job.html";
+    const { id = 0 } = await messenger.windows.create({ type: "popup", url, width: 480, height: 230 });
+    jobs.set(id, this);
+  }
+
+  /** @param {boolean} yes No also stops the job. */
+  answer(yes) {
+    this.#stopped = !yes;
+    this.#answer.resolve(yes);
+  }
+
+  /**
+   * @param {"train" | "errand" | "sort"} kind
+   * @param {Lesson[]} lessons
+   */
+  async run(kind, lessons) {
+    const text = await persist(() => this.#work(kind, lessons)).catch((error) => error.message);
+    Object.assign(this.state, { text, phase: "finished" });
+  }
+
+  /**
+   * @param {string} kind
+   * @param {Lesson[]} lessons
+   * @returns {Promise<string>}
+   */
+  async #work(kind, lessons) {
+    const lists = await Promise.all(lessons.map(newest));
+    const total = lists.flat().length;
+    const job = await ask("begin", { kind, total, folders: lessons.map(({ folder }) => folder) });
+    let done = 0;
+    for (const [index, { label }] of lessons.entries()) {
+      for (const ids of batches(lists[index])) {
+        if (this.#stopped) {
+          break;
+        }
+        Object.assign(this.state, { text: `Reading message ${done + 1} of ${total}…`, done, total });
+        const { stop } = await ask("gather", { job, label, messages: await read(ids) });
+        this.#stopped ||= stop;
+        done += ids.length;
+      }
+    }
+    host.onProgress = (activity, done, total) => Object.assign(this.state, { text: `${activity}…`, done, total });
+    let reply = await this.#finish({ job, stopped: this.#stopped });
+    if (reply.question) {
+      Object.assign(this.state, { text: reply.question, phase: "asking" });
+      const agreed = await this.#answer.promise;
+      reply = await this.#finish({ job, agreed, stopped: !agreed });
+    }
+    return reply.summary;
+  }
+
+  /** @param {object} fields */
+  #finish(fields) {
+    Object.assign(this.state, { text: "Finishing…", total: 0, phase: "working" });
+    return inTurn(() => consult("finish", fields));
+  }
+}
+
+/** @param {Lesson} lesson */
+async function newest({ folder, limit }) {
+  const messages = await all(messenger.messages.query({ folderId: folder, messagesPerPage: 1000 }));
+  messages.sort((a, b) => Number(b.date) - Number(a.date));
+  return messages.slice(0, limit ?? Infinity).map(({ id }) => id);
+}
+
+messenger.windows.onRemoved.addListener((id) => {
+  jobs.get(id)?.answer(false);
+  jobs.delete(id);
+});

@@ -1,0 +1,78 @@
+// Starts the add-on, runs the host's errands, and answers the add-on's pages.
+
+import { accountsChanged, catchUp, reportAccounts } from "./arrivals.js";
+import { createMenus, mark, showVerdicts } from "./controls.js";
+import { ask, connect, host } from "./host.js";
+import { Job, jobs } from "./jobs.js";
+import { all, batches, consult, describe, notify, queue, read, settle } from "./mail.js";
+import "./person.js";
+
+const POLL_MS = 2000;
+
+host.onConnected = async () => {
+  await reportAccounts();
+  await settle();
+  catchUp();
+};
+
+host.onProblem = () => {
+  messenger.action.setBadgeText({ text: host.problem ? "!" : "" });
+  if (host.problem) {
+    notify(host.problem);
+  }
+};
+
+/** Do what the trainer window has asked for since the last time. */
+async function poll() {
+  /** @type {{ lessons: Lesson[], find: { folder: string, message_id: string }[], stale: boolean }} */
+  const { lessons, find, stale } = await consult("poll");
+  if (stale) {
+    accountsChanged();
+  }
+  if (lessons.length) {
+    new Job("").run("errand", lessons).then(showVerdicts);
+  }
+  for (const [folderId, sought] of Map.groupBy(find, ({ folder }) => folder)) {
+    const messageIds = new Set(sought.map(({ message_id }) => message_id));
+    const messages = await all(messenger.messages.query({ folderId, messagesPerPage: 1000 }));
+    for (const batch of batches(messages.filter(({ headerMessageId }) => messageIds.has(headerMessageId)))) {
+      await consult("found", { messages: batch.map(describe) });
+    }
+  }
+}
+
+async function keepPolling() {
+  await queue(poll);
+  setTimeout(keepPolling, POLL_MS);
+}
+
+/** @type {Record<string, (request: any) => Promise<unknown>>} */
+const answers = {
+  status: () => ask("status"),
+  window: () => ask("window"),
+  filter: ({ key, filtered }) => ask("filter", { key, filtered }).then(reportAccounts),
+  mark: ({ ids, label }) => mark(ids, label),
+  job: async ({ id }) => jobs.get(id)?.state,
+  answer: async ({ id, yes }) => jobs.get(id)?.answer(yes),
+  async explain({ id }) {
+    const [message] = await read([id]);
+    if (!message) {
+      throw new Error("Thunderbird could not read this message: go online and try again.");
+    }
+    return ask("verdict", { message, evidence: true });
+  },
+};
+
+messenger.runtime.onMessage.addListener((request) =>
+  host.problem ? Promise.reject(new Error(host.problem)) : answers[request.op](request),
+);
+
+// These two wake a background page that is asleep.
+messenger.runtime.onStartup.addListener(connect);
+messenger.alarms.onAlarm.addListener(accountsChanged);
+messenger.alarms.create({ periodInMinutes: 10 });
+
+createMenus();
+connect();
+keepPolling();
+showVerdicts();

@@ -1,0 +1,96 @@
+// Noticing what the person does with Thunderbird's own Junk button, and by moving mail.
+//
+// Thunderbird's events do not say who made a change: a person, its filter, a rule or another client.
+// A person acts on the messages that are selected or open, and the others do not.
+
+import { known } from "./arrivals.js";
+import { all, batches, consult, describe, own, queue } from "./mail.js";
+
+// Moving a message moves the selection on, before the event comes.
+const AFTERGLOW_MS = 5000;
+
+/** @typedef {{ ids: Promise<Set<number>>, until: number }} Selection */
+/** @type {Map<string, Selection>} */
+const current = new Map();
+/** @type {Selection[]} */
+let recent = [];
+
+/**
+ * @param {string} place
+ * @param {unknown} list
+ */
+function select(place, list) {
+  const before = current.get(place);
+  if (before) {
+    recent = [...recent.filter(({ until }) => until > Date.now()), { ...before, until: Date.now() + AFTERGLOW_MS }];
+  }
+  const ids = all(list).then((messages) => new Set(messages.map(({ id }) => id)));
+  current.set(place, { ids, until: Infinity });
+}
+
+/** The ids of the messages that the person has in hand, as sets. */
+function inHand() {
+  const selections = [...current.values(), ...recent].filter(({ until }) => until > Date.now());
+  return Promise.all(selections.map(({ ids }) => ids));
+}
+
+messenger.mailTabs.onSelectedMessagesChanged.addListener((tab, list) => select(`list ${tab.id}`, list));
+messenger.messageDisplay.onMessagesDisplayed.addListener((tab, list) => select(`pane ${tab.id}`, list));
+messenger.tabs.onRemoved.addListener((id) => {
+  select(`list ${id}`, { messages: [] });
+  select(`pane ${id}`, { messages: [] });
+});
+
+/** @type {Promise<object>[]} */
+const changes = [];
+
+messenger.messages.onUpdated.addListener((message, { junk }) => {
+  if (junk === undefined) {
+    return;
+  }
+  const ours = own.junk.get(message.id) === junk;
+  own.junk.delete(message.id);
+  if (ours) {
+    return;
+  }
+  const arriving = message.new && !known.has(message.id);
+  const change = inHand().then((sets) => ({
+    message: { ...describe(message), junk },
+    selected: sets.some((ids) => ids.has(message.id)),
+    arriving,
+  }));
+  // The host judges a burst as a whole.
+  if (changes.push(change) === 1) {
+    setTimeout(reportChanges, 200);
+  }
+});
+
+async function reportChanges() {
+  for (const batch of batches(await Promise.all(changes.splice(0)), 1000)) {
+    queue(() => consult("junked", { changes: batch }));
+  }
+}
+
+/**
+ * @param {unknown} sourceList
+ * @param {unknown} targetList
+ */
+async function reportMoves(sourceList, targetList) {
+  const [sets, sources, targets] = await Promise.all([inHand(), all(sourceList), all(targetList)]);
+  const byMessageId = new Map(sources.map((source) => [source.headerMessageId, source]));
+  const ours = new Set(sources.filter(({ id }) => own.moves.delete(id)).map(({ headerMessageId }) => headerMessageId));
+  const moves = targets.map((target) => {
+    const source = byMessageId.get(target.headerMessageId);
+    return {
+      message: describe(target),
+      source: source?.folder?.id ?? "",
+      selected: !ours.has(target.headerMessageId) && sets.some((ids) => ids.has(source?.id ?? 0)),
+    };
+  });
+  for (const batch of batches(moves, 1000)) {
+    queue(() => consult("moved", { moves: batch }));
+  }
+}
+
+messenger.messages.onMoved.addListener(reportMoves);
+messenger.messages.onCopied.addListener(reportMoves);

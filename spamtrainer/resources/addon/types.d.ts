@@ -1,0 +1,61 @@
+// What the host sends. spamtrainer/thunderbird/requests.py declares what it accepts.
+
+type Label = "ham" | "spam";
+type Header = messenger.messages.MessageHeader;
+
+/** What to do to one message. */
+interface Action {
+  id: number;
+  junk: boolean | null;
+  tags: string[] | null;
+  /** A folder's id, or where to create one. */
+  move: string | { parent: string; name: string } | null;
+  /** The move's number in the journal. */
+  ticket: number;
+}
+
+/** Any reply may ask for these. */
+interface Orders {
+  actions?: Action[];
+  /** Messages to send back whole, in this request. */
+  read?: { ids: number[]; op: string };
+  notices?: string[];
+}
+
+interface Watch {
+  folder: string;
+  role: "inbox" | "sent";
+  /** Whether the host has yet to hear what was there at the start. */
+  baseline: boolean;
+  since: number;
+}
+
+interface Lesson {
+  folder: string;
+  label: Label | null;
+  /** How many of the newest messages to take; null for all. */
+  limit: number | null;
+}
+
+interface JobState {
+  title: string;
+  text: string;
+  done: number;
+  total: number;
+  phase: "working" | "asking" | "finished";
+}
+
+interface Verdict {
+  kind: Label | "unsure";
+  headline: string;
+  notes: string[];
+  clues: { text: string; origin: string; weight: number; ham: number; spam: number }[];
+}
+
+interface Status {
+  connection: string;
+  ham: number;
+  spam: number;
+  notes: string[];
+  accounts: { key: string; name: string; filtered: boolean; warnings: string[] }[];
+}

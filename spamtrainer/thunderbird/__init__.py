@@ -1,0 +1,1 @@
+"""The Python side of the Thunderbird add-on: its installer, and the host that makes every decision."""
