@@ -349,8 +349,10 @@ class Dovecot(Server):
     def _run(self):
         if not self.port:
             self._configure()
-        command = [DOVECOT, "-F", "-c", self.folder / "dovecot.conf"]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0) as process:
+        # The pipe closes if this process is killed, and the shell then takes Dovecot's whole group down.
+        guard = 'exec 3<&0; (read _ <&3; kill -9 0) & exec "$@" 3<&- </dev/null'
+        command = ["sh", "-c", guard, "sh", DOVECOT, "-F", "-c", self.folder / "dovecot.conf"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as process:
             try:
                 wait_until(lambda: process.poll() is not None or self._listening())
                 assert process.poll() is None, "Dovecot did not start"

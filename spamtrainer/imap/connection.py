@@ -82,16 +82,16 @@ class Connection:
         # LOGIN can carry only printable ASCII.
         both = user + password
         if "AUTH=PLAIN" in self._imap.capabilities or not (both.isascii() and both.isprintable()):
-            self._sign_in(lambda: self._client.plain_login(user, password))
+            self._sign_in(lambda: self._client.plain_login(user, password), password)
         else:
-            self._sign_in(lambda: self._client.login(syntax.string(user), password))
+            self._sign_in(lambda: self._client.login(syntax.string(user), password), password)
 
     def login_with_token(self, token: str) -> None:
         # XOAUTH2 reports a failure as a second challenge, which takes an empty answer.
         answers = iter([f"user={self.account.user}\1auth=Bearer {token}\1\1"])
-        self._sign_in(lambda: self._client.sasl_login("XOAUTH2", lambda _: next(answers, "")))
+        self._sign_in(lambda: self._client.sasl_login("XOAUTH2", lambda _: next(answers, "")), token)
 
-    def _sign_in(self, authenticate: Callable[[], object]) -> None:
+    def _sign_in(self, authenticate: Callable[[], object], secret: str) -> None:
         with self._command("sign in"):
             try:
                 authenticate()
@@ -100,7 +100,7 @@ class Connection:
                 dropped = isinstance(error.__context__, IMAPClientAbortError)
                 if dropped and not failures.blames_password(str(error)):
                     raise IMAPClientAbortError from None
-                raise failures.login_refused(self.account, str(error)) from None
+                raise failures.login_refused(self.account, str(error), secret) from None
             self._capabilities = frozenset(name.decode() for name in self._client.capabilities())
         if "ID" in self._capabilities:  # 163.com refuses SELECT until it has had ID
             with suppress(CommandRefused), self._command("take our name"):
@@ -178,7 +178,7 @@ class Connection:
         lasting = {flag.lower() for flag in reply.get(b"PERMANENTFLAGS", [rb"\deleted"])}
         self._writable = writable and b"READ-ONLY" not in reply and rb"\deleted" in lasting
         self.selected, self._news = folder, False
-        uidnext = reply.get(b"UIDNEXT") or max(self.page(0, 1), default=0) + 1  # Courier omits it
+        uidnext = reply.get(b"UIDNEXT") or max(self.search(), default=0) + 1  # Courier omits it
         return Status(uidvalidity, uidnext, self._exists, read_only=writable and not self._writable)
 
     # Reading the selected folder
@@ -368,7 +368,7 @@ class Connection:
             raise failures.lost(self.account) from error
         except (IMAPClientError, ValueError, LookupError) as error:  # or a malformed reply
             problem = failures.refused(self.account, action, str(error))
-            if folder and type(problem) is CommandRefused and not self._has(folder):
+            if folder and isinstance(problem, CommandRefused) and not self._has(folder):
                 problem = failures.missing(self.account, folder)
             raise problem from error
         except KeyboardInterrupt:

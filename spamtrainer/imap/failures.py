@@ -17,7 +17,7 @@ _BUSY = re.compile(
     re.IGNORECASE,
 )
 _BUSY_AT_LOGIN = re.compile(r"\[(LIMIT|INUSE|SERVERBUG)]|try again later|temporary", re.IGNORECASE)
-_FULL = re.compile(r"\[OVERQUOTA]|quota|mailbox (is )?full", re.IGNORECASE)
+_FULL = re.compile(r"\[OVERQUOTA]|\bquota\b|mailbox (is )?full", re.IGNORECASE)
 _WRAPPING = re.compile(r"^(\w+ (failed|command error): (BAD \[)?)?(b['\"])?|( \([\d. +]+ secs\))?[.'\"\]]*$")
 
 
@@ -74,18 +74,20 @@ def blames_password(farewell: str) -> bool:
     return bool(re.search(r"password|credentials|(login|authentication) ?fail", farewell, re.IGNORECASE))
 
 
-def login_refused(account: Account, reply: str) -> Problem:
+def login_refused(account: Account, reply: str, secret: str) -> Problem:
+    # A server may quote the command that it refused, and this sentence is shown and stored.
+    reply = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", reply) if secret else reply
     if _BUSY.search(reply) or _BUSY_AT_LOGIN.search(reply):
         return _busy(account, reply)
     provider = providers.for_server(account.host, account.port)
     if account.oauth:
-        secret, remedy = "sign-in", "check that IMAP is turned on and sign in again"
+        what, remedy = "sign-in", "check that IMAP is turned on and sign in again"
     elif provider and provider.app_password:
-        secret, remedy = "password", "give an app password, not the one for the website"
+        what, remedy = "password", "give an app password, not the one for the website"
     else:
-        secret, remedy = "password", "check the user name and give the password again"
+        what, remedy = "password", "check the user name and give the password again"
     return problems.PasswordRejected(
-        f"{account.host} rejected the {secret} for {account.user} ({_words(reply)}): {remedy}."
+        f"{account.host} rejected the {what} for {account.user} ({_words(reply)}): {remedy}."
     )
 
 
@@ -114,4 +116,6 @@ def read_only(account: Account, folder: str) -> Problem:
 
 
 def _busy(account: Account, reply: str) -> Problem:
-    return problems.ServerBusy(f"{account.host} is busy ({_words(reply)}): try again in a few minutes.")
+    # Microsoft says the same when it is overloaded and when IMAP is turned off.
+    also = ", and check that IMAP is turned on for the mailbox" if "not connected" in reply else ""
+    return problems.ServerBusy(f"{account.host} is busy ({_words(reply)}): try again in a few minutes{also}.")

@@ -22,6 +22,7 @@ COMMAND_TIMEOUT = 120
 _PIECE = 1000
 
 _held: dict[str, str] = {}
+_keyring_allowed = True
 
 
 def get(account: Account) -> str:
@@ -83,9 +84,21 @@ def have_keyring() -> bool:
     return False
 
 
+@contextmanager
+def in_memory_only() -> Iterator[None]:
+    """Behave, on every thread, as if there were no keyring."""
+    global _keyring_allowed
+    before, _keyring_allowed = _keyring_allowed, False
+    try:
+        yield
+    finally:
+        _keyring_allowed = before
+
+
 def _key(account: Account) -> str:
     # With the server in the key, a secret never goes to a server other than the one it was given for.
-    return f"{account.oauth or 'imap'}://{account.user}@{account.host}:{account.port}"
+    server = f"{account.oauth or 'imap'}://{account.user}@{account.host}:{account.port}"
+    return f"{account.address.lower()} at {server}"
 
 
 def _entry(key: str, number: int) -> str:
@@ -111,6 +124,8 @@ def _erase_from(key: str, first: int) -> None:
 
 @contextmanager
 def _keyring() -> Iterator["KeyringBackend"]:
+    if not _keyring_allowed:
+        raise NoKeyring("The demo leaves your keyring alone: add your own account outside it.")
     import keyring  # slow to import, and a password command needs none of it
 
     try:

@@ -192,7 +192,7 @@ def test_moving_what_has_gone_reports_nothing(box, connection):
 
 
 def test_a_missing_folder_is_named_and_the_connection_lives(box, connection):
-    uids, gone = fill(box, 1), box.name("Gone")
+    uids, gone = fill(box, 1), box.name("Gone quota")
     for look in (connection.status, connection.select):
         with pytest.raises(problems.MissingFolder, match="Gone"):
             look(gone)

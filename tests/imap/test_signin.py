@@ -29,9 +29,14 @@ def test_a_wrong_password(any_mailbox):
     assert "b'" not in text
 
 
+def test_a_password_that_the_server_quotes_is_not_shown(tmp_path):
+    with scripted_imap(tmp_path, {"LOGIN": lambda command: f"TAG BAD what is {command}"}) as (account, _):
+        assert "hunter2" not in str(fails(problems.PasswordRejected, account, "hunter2"))
+
+
 def test_a_rejection_by_gmail_points_to_app_passwords():
     account = providers.for_domain("gmail.com").account("ann@gmail.com")
-    assert "app password" in str(failures.login_refused(account, "[AUTHENTICATIONFAILED] no"))
+    assert "app password" in str(failures.login_refused(account, "[AUTHENTICATIONFAILED] no", "secret"))
 
 
 @pytest.mark.parametrize("host", ["imap.nowhere.example", "a..example"])
@@ -87,10 +92,14 @@ def test_no_password_goes_to_an_untrusted_server(tmp_path, monkeypatch, change):
     assert set(heard) == {"CAPABILITY"}
 
 
-def test_the_systems_authorities_are_trusted(tmp_path, system_trusts_standins):
+def test_the_systems_authorities_are_trusted_for_the_right_name(
+    tmp_path, monkeypatch, system_trusts_standins
+):
     with scripted_imap(tmp_path, {}) as (account, heard):
         connect(replace(account, ca_file=""), "secret").close()
-    assert 'LOGIN "a" "secret"' in heard
+        resolve(monkeypatch, {("other.example", account.port): account.port})
+        fails(problems.UntrustedCertificate, replace(account, ca_file="", host="other.example"), "secret")
+    assert heard.count('LOGIN "a" "secret"') == 1
 
 
 @pytest.mark.parametrize("content", [None, "", "not a certificate"])
