@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
+from spamtrainer.evaluation.distribution import Floats
 from spamtrainer.gui.charts.axes import Axis
+from spamtrainer.gui.theme import blend
 
 Align = Qt.AlignmentFlag
 
@@ -30,12 +33,7 @@ class Ink:
 
     def tint(self, colour: QColor, strength: float) -> QColor:
         """An opaque colour between the paper's, at 0, and this one, at 1."""
-        paper = self.paper
-        return QColor.fromRgbF(
-            paper.redF() + strength * (colour.redF() - paper.redF()),
-            paper.greenF() + strength * (colour.greenF() - paper.greenF()),
-            paper.blueF() + strength * (colour.blueF() - paper.blueF()),
-        )
+        return blend(colour, self.paper, strength)
 
     def line(self, index: int) -> QPen:
         """The pen for one of several curves. Dashes set in when the colours run out."""
@@ -130,13 +128,15 @@ class Frame:
         return self.plot.left() + float(self._x.position(value)) * self.plot.width()
 
     def y(self, value: float) -> float:
-        return self.plot.bottom() - float(self._y.position(value)) * self.plot.height()
+        return float(self.ys(value))
+
+    def ys(self, values: ArrayLike) -> Floats:
+        return self.plot.bottom() - self._y.position(values) * self.plot.height()
 
     def points(self, xs: Sequence[float], ys: Sequence[float]) -> list[QPointF]:
-        """Without those that fall on the pixel of the one before."""
-        plot = self.plot
-        across = (plot.left() + self._x.position(xs) * plot.width()).tolist()
-        down = (plot.bottom() - self._y.position(ys) * plot.height()).tolist()
+        """One for each pixel that they fall on."""
+        across = (self.plot.left() + self._x.position(xs) * self.plot.width()).tolist()
+        down = self.ys(ys).tolist()
         pixels = {(round(x), round(y)): (x, y) for x, y in zip(across, down, strict=True)}
         return [QPointF(*point) for point in pixels.values()]
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 from spamtrainer.evaluation.report import Report
 from spamtrainer.gui.charts.axes import Axis, linear_axis, log_axis
 from spamtrainer.gui.charts.canvas import Canvas, Frame, Key
+from spamtrainer.gui.charts.names import names
 
 
 class Curve(NamedTuple):
@@ -64,19 +65,22 @@ class LineChart:
 _ONE_KIND = "This needs both good mail and spam."
 
 
+def report_names(reports: Sequence[Report]) -> list[str]:
+    return names([(report.recipe, report.plan) for report in reports])
+
+
 def roc_chart(reports: Sequence[Report]) -> LineChart:
     """Both rates on log axes, because good filters differ only in the corner of a plain ROC curve."""
     curves = [
-        Curve(
-            report.recipe.label, *([rate.tolist() for rate in report.roc()] if report.ranking else [[], []])
-        )
-        for report in reports
+        Curve(name, *(rate.tolist() for rate in report.roc())) if report.ranking else Curve(name, [], [])
+        for name, report in zip(report_names(reports), reports, strict=True)
     ]
-    scores = reports[0].distribution
+    ham = max(len(report.distribution.ham) for report in reports)
+    spam = max(len(report.distribution.spam) for report in reports)
     return LineChart(
         "ROC: nearer the lower left is better",
-        log_axis("Good mail sent to Junk", 100 / max(len(scores.ham), 1), 100, "%"),
-        log_axis("Spam missed", 100 / max(len(scores.spam), 1), 100, "%"),
+        log_axis("Good mail sent to Junk", 100 / max(ham, 1), 100, "%"),
+        log_axis("Spam missed", 100 / max(spam, 1), 100, "%"),
         curves,
         _ONE_KIND,
     )
@@ -84,13 +88,13 @@ def roc_chart(reports: Sequence[Report]) -> LineChart:
 
 def learning_chart(reports: Sequence[Report]) -> LineChart:
     curves = []
-    for report in reports:
+    for name, report in zip(report_names(reports), reports, strict=True):
         stages = [stage for stage in report.learning_curve(40) if not math.isnan(stage.roca)]
-        curves.append(Curve(report.recipe.label, [s.tested for s in stages], [s.roca for s in stages]))
+        curves.append(Curve(name, [stage.tested for stage in stages], [stage.roca for stage in stages]))
     errors = [error for curve in curves for error in curve.y if error] or [1.0]
     return LineChart(
         "Running total: lower is better" if reports[0].plan.folds else "Learning: lower is better",
-        linear_axis("Messages tested", len(reports[0].spam), whole=True),
+        linear_axis("Messages tested", max(len(report.spam) for report in reports), whole=True),
         log_axis("1-ROCA so far", min(errors), max(errors), "%"),
         curves,
         _ONE_KIND,
@@ -104,7 +108,7 @@ def ratio_chart(report: Report) -> LineChart:
     if tokens := [ratio.tokens for ratio in report.ratios if ratio.tokens is not None]:
         curves.append(Curve("By tokens", learnt, tokens))
     return LineChart(
-        f"Spam learnt for each unit of ham, by {report.recipe.label}",
+        "How much spam had been learnt for each unit of ham",
         linear_axis("Messages learnt", max(learnt, default=1), whole=True),
         linear_axis("S/H", max((ratio for curve in curves for ratio in curve.y), default=1)),
         curves,

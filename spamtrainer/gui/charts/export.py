@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 from spamtrainer.errors import Problem
 from spamtrainer.evaluation.report import Report
-from spamtrainer.evaluation.text import _procedure as procedure
+from spamtrainer.evaluation.text import procedure
 from spamtrainer.gui.charts.canvas import Align, Canvas, Ink, Key
-from spamtrainer.gui.charts.curves import learning_chart, roc_chart
-from spamtrainer.gui.charts.histogram import Bars, HistogramChart, fitting_scale
+from spamtrainer.gui.charts.curves import learning_chart, report_names, roc_chart
+from spamtrainer.gui.charts.histogram import histogram_chart
 
 _PRINT = Ink(QColor("white"), QColor("#1a1a1a"), QColor("#0072b2"), QColor("#d55e00"))
 _WIDTH, _MARGIN = 1280, 24
@@ -57,8 +57,12 @@ def _svg(reports: Sequence[Report], size: QSize, picture: QBuffer) -> None:
     svg.setSize(size)
     svg.setViewBox(QRect(0, 0, size.width(), size.height()))
     svg.setTitle("spamtrainer evaluation")
-    svg.setDescription(procedure(reports[0]))
+    svg.setDescription(_caption(reports))
     _paint(reports, size, svg)
+
+
+def _caption(reports: Sequence[Report]) -> str:
+    return " ".join(dict.fromkeys(map(procedure, reports)))
 
 
 def _paint(reports: Sequence[Report], size: QSize, device: QPaintDevice) -> None:
@@ -71,9 +75,10 @@ def _paint(reports: Sequence[Report], size: QSize, device: QPaintDevice) -> None
         painter.fillRect(page, _PRINT.paper)
         area = page.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
         canvas.text(
-            QRectF(area.x(), area.y(), area.width(), canvas.line), procedure(reports[0]), Align.AlignLeft, 1
+            QRectF(area.x(), area.y(), area.width(), canvas.line), _caption(reports), Align.AlignLeft, 1
         )
-        keys = [Key(report.recipe.label, _PRINT.line(index)) for index, report in enumerate(reports)]
+        titles = report_names(reports)
+        keys = [Key(title, _PRINT.line(index)) for index, title in enumerate(titles)]
         beneath = canvas.legend(area.adjusted(0, 1.5 * canvas.line, 0, 0), keys).top() + _MARGIN / 2
         top = area.top() + _HEADING + _CURVES
         half = (area.width() - _MARGIN) / 2
@@ -84,9 +89,4 @@ def _paint(reports: Sequence[Report], size: QSize, device: QPaintDevice) -> None
             row, column = divmod(index, 2)
             y = top + _MARGIN + row * (_HISTOGRAM + _MARGIN)
             box = QRectF(lefts[column], y, half if len(reports) > 1 else area.width(), _HISTOGRAM)
-            histogram_chart(report).paint(canvas, box)
-
-
-def histogram_chart(report: Report) -> HistogramChart:
-    scores = report.distribution
-    return HistogramChart(Bars(scores, fitting_scale(scores)), report.cutoffs, report.recipe.label)
+            histogram_chart(report, titles[index]).paint(canvas, box)

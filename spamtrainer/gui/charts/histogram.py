@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPen
 
-from spamtrainer.evaluation.distribution import Distribution, Histogram, Scale, Spread
+from spamtrainer.evaluation.distribution import Distribution, Floats, Histogram, Scale, Spread
+from spamtrainer.evaluation.report import Report
 from spamtrainer.gui.charts.axes import decimal, log_axis, score_axis
 from spamtrainer.gui.charts.canvas import Align, Canvas, Frame, Key
 from spamtrainer.verdict import Cutoffs, Label
@@ -37,9 +39,14 @@ class Bars:
     def spreads(self) -> dict[Label, Spread]:
         return {label: spread for label in Label if (spread := self.scores.spread(label))}
 
-    def at(self, score: float) -> int:
-        """The bar that holds a score."""
-        return int(np.searchsorted(self.counts.edges[1:-1], score, "right"))
+    @cached_property
+    def filled(self) -> list[int]:
+        """The bars that hold any message."""
+        return [int(bar) for bar in np.flatnonzero(self.counts.ham + self.counts.spam)]
+
+    def of(self, scores: Floats) -> NDArray[np.intp]:
+        """The bar that holds each score."""
+        return np.searchsorted(self.counts.edges[1:-1], scores, "right")
 
     def describe(self, bar: int) -> str:
         edges, ham, spam = self.counts
@@ -80,7 +87,7 @@ class HistogramChart:
     def paint(self, canvas: Canvas, area: QRectF) -> None:
         area = canvas.title(area, self.title)
         frame = self.frame(canvas.metrics, area)
-        canvas.legend(QRectF(frame.plot.topLeft().x(), area.top(), frame.plot.width(), 0), self._keys(canvas))
+        canvas.legend(QRectF(frame.plot.left(), area.top(), frame.plot.width(), 0), self._keys(canvas))
         self._zones(canvas, frame)
         frame.paint(canvas)
         self._bars(canvas, frame)
@@ -93,10 +100,10 @@ class HistogramChart:
 
     def _keys(self, canvas: Canvas) -> list[Key]:
         ink, scores = canvas.ink, self.bars.scores
-        block = 0.6 * canvas.line
+        block, (ham, spam) = 0.6 * canvas.line, _fills(canvas)
         keys = [
-            Key(f"{len(scores.ham):,} good", QPen(ink.ham, block)),
-            Key(f"{len(scores.spam):,} spam", QPen(ink.spam, block)),
+            Key(f"{len(scores.ham):,} good", QPen(ham, block)),
+            Key(f"{len(scores.spam):,} spam", QPen(spam, block)),
         ]
         if self.marks:
             keys += [
@@ -117,7 +124,7 @@ class HistogramChart:
             ("To Junk", high, plot.right(), ink.spam),
         ):
             canvas.painter.fillRect(
-                QRectF(left, top, right - left, plot.bottom() - top), ink.tint(colour, 0.07)
+                QRectF(left, top, right - left, plot.bottom() - top), ink.tint(colour, 0.06)
             )
             if canvas.metrics.horizontalAdvance(name) + line < right - left:
                 canvas.text(QRectF(left, top, right - left, 1.2 * line), name, Align.AlignHCenter, 0.9)
@@ -130,18 +137,19 @@ class HistogramChart:
             canvas.painter.fillRect(column, ink.grey(0.22))
 
     def _bars(self, canvas: Canvas, frame: Frame) -> None:
-        plot, counts = frame.plot, self.bars.counts
-        width = plot.width() / BINS
-        for bar, pair in enumerate(zip(counts.ham.tolist(), counts.spam.tolist(), strict=True)):
-            left, right = round(plot.left() + bar * width) + 1, round(plot.left() + (bar + 1) * width)
-            # Good mail is always on the left and spam on the right, so colour is not the only cue.
-            middle = (left + right) // 2
-            for count, start, stop, colour in zip(
-                pair, (left, middle), (middle, right), (canvas.ink.ham, canvas.ink.spam), strict=True
-            ):
-                if count:
-                    top = round(frame.y(count))
-                    canvas.painter.fillRect(start, top, stop - start, round(plot.bottom()) - top, colour)
+        plot, counts, fills = frame.plot, self.bars.counts, _fills(canvas)
+        edges = np.linspace(plot.left(), plot.right(), BINS + 1).round().astype(int).tolist()
+        tops = [frame.ys(heights).round().astype(int).tolist() for heights in (counts.ham, counts.spam)]
+        floor = round(plot.bottom())
+        for bar in self.bars.filled:
+            left, width = edges[bar] + 1, edges[bar + 1] - edges[bar] - 1
+            # The shorter one stands in front, and is narrower, so that neither hides the other.
+            order = (0, 1) if counts.ham[bar] >= counts.spam[bar] else (1, 0)
+            for inset, kind in zip((0, max(width // 6, 1)), order, strict=True):
+                if height := floor - tops[kind][bar]:
+                    canvas.painter.fillRect(
+                        left + inset, floor - height, width - 2 * inset, height, fills[kind]
+                    )
 
     def _spreads(self, canvas: Canvas, frame: Frame) -> None:
         ink, plot = canvas.ink, frame.plot
@@ -152,6 +160,16 @@ class HistogramChart:
                     canvas.painter.setPen(QPen(colour, 1.5, style))
                     x = frame.x(score)
                     canvas.painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()))
+
+
+def histogram_chart(report: Report, title: str = "") -> HistogramChart:
+    scores = report.distribution
+    return HistogramChart(Bars(scores, fitting_scale(scores)), report.cutoffs, title)
+
+
+def _fills(canvas: Canvas) -> tuple[QColor, QColor]:
+    """Ham's is paler than spam's, so that they differ without colour too."""
+    return canvas.ink.tint(canvas.ink.ham, 0.62), canvas.ink.tint(canvas.ink.spam, 0.92)
 
 
 def _dead_band(canvas: Canvas) -> QColor:

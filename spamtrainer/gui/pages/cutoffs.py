@@ -1,0 +1,290 @@
+"""Choosing the two cutoffs from the histogram of held-out scores."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import (
+    QAbstractSlider,
+    QBoxLayout,
+    QCheckBox,
+    QDoubleSpinBox,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from spamtrainer.evaluation.distribution import Distribution, Scale
+from spamtrainer.filter import Filter
+from spamtrainer.gui import words
+from spamtrainer.gui.charts.axes import decimal
+from spamtrainer.gui.charts.consequences import Consequence, consequences
+from spamtrainer.gui.charts.details import ScoreDetails
+from spamtrainer.gui.charts.histogram import Bars, fitting_scale
+from spamtrainer.gui.charts.picker import CutoffPicker
+from spamtrainer.gui.jobs import Job, Latest
+from spamtrainer.gui.pages.base import Page
+from spamtrainer.gui.pages.cutoffs_messages import BarMessages
+from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets.empty import OrEmpty
+from spamtrainer.gui.widgets.plain import button, column, confirm, heading, label, panel, row, tooltip
+from spamtrainer.methods.learner import HeldOut
+from spamtrainer.store.examples import Lesson
+from spamtrainer.verdict import Cutoffs
+
+_SMALL_SAMPLE = 300
+"""With fewer good messages, even a test with no mistake cannot rule out 1 in 100."""
+_RISKY_PERCENT = 1
+
+
+@dataclass(frozen=True)
+class Scores:
+    """All that the page shows, read at one moment."""
+
+    method: str
+    held_out: HeldOut
+    lessons: list[Lesson]
+    distribution: Distribution
+    in_force: Cutoffs
+    chosen: Cutoffs | None
+    recommended: Cutoffs
+    shortfall: str
+
+    @classmethod
+    def read(cls, spam_filter: Filter) -> "Scores":
+        held_out, lessons = spam_filter.held_out()
+        learner = spam_filter.learner()
+        return cls(
+            *(learner.recipe.name, held_out, lessons, Distribution(held_out.spam, held_out.scores)),
+            *(learner.cutoffs, learner.chosen, learner.recommended(), learner.counts.shortfall()),
+        )
+
+
+class CutoffBox(QDoubleSpinBox):
+    """Its arrows step along the chart's axis, so they take small steps where the axis is stretched."""
+
+    def __init__(self, handle: QAbstractSlider) -> None:
+        super().__init__(decimals=6, maximum=1)
+        self.setKeyboardTracking(False)
+        self.setAccessibleName(handle.accessibleName())
+        self._handle = handle
+        self.setLocale(QLocale.c())  # as on the axis
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.999999") + 36)
+
+    def textFromValue(self, value: float) -> str:
+        return decimal(value)
+
+    def stepBy(self, steps: int) -> None:
+        self._handle.setValue(self._handle.value() + steps)
+
+
+class Tile(QWidget):
+    """One consequence. Its height is fixed, so that the chart stays still while a cutoff is dragged."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sentence, self.basis = heading(scale=1.05), label(muted=True)
+        self.setLayout(column(self.sentence, self.basis, None, spacing=1))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(2 * (self.sentence.fontMetrics().height() + self.fontMetrics().height()) + 2)
+
+    def say(self, consequence: Consequence) -> None:
+        self.sentence.setText(consequence.sentence)
+        self.basis.setText(consequence.basis)
+
+
+class CutoffsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.scores: Scores | None = None
+        self._reading = Latest()
+        self.picker = CutoffPicker()
+        self.picker.moved.connect(self._show_draft)
+        self.picker.opened.connect(self._open_bar)
+        self.details = ScoreDetails(QBoxLayout.Direction.TopToBottom)
+        self.details.setFixedWidth(57 * self.fontMetrics().horizontalAdvance("n"))
+        self.details.hide()
+        self.tiles = [Tile(), Tile(), Tile()]
+        self.boxes = {kind: CutoffBox(handle) for kind, handle in self.picker.handles.items()}
+        for kind, box in self.boxes.items():
+            box.valueChanged.connect(partial(self.picker.move_cutoff, kind))
+        self.stretch = QCheckBox("Stretch the ends")
+        self.stretch.setToolTip(tooltip("Gives room to scores near 0 and 1, where most mail lies."))
+        self.stretch.toggled.connect(self._show_bars)
+        self.more = QCheckBox("Statistics")
+        self.more.setToolTip(tooltip("The dead band, means, 3-sigma limits and a table of cutoffs."))
+        self.more.toggled.connect(self._show_statistics)
+        self.advice = label(muted=True)
+        self._recommend = button("Try recommended", self._try_recommended)
+        self._default = button("Use the default", lambda: self._store(None))
+        self._default.setToolTip(tooltip("Drops your own cutoffs, and leaves them to the method."))
+        self._revert = button("Revert", self._try_in_force)
+        self._apply = button("Apply", self._ask_to_apply)
+        self.messages = BarMessages(session, self._close_bar)
+        QShortcut(
+            Qt.Key.Key_Escape,
+            self.messages,
+            self._close_bar,
+            context=Qt.ShortcutContext.WidgetWithChildrenShortcut,
+        )
+        self._views = QStackedWidget()
+        self._views.addWidget(self._chart_view())
+        self._views.addWidget(self.messages)
+        self.body = OrEmpty(self._views)
+        self.body.say("Reading the scores", busy=True)
+        self.lay_out(
+            "Cutoffs",
+            "How your examples scored before spamtrainer had learnt them. "
+            "Drag a line to see what would change, or click a bar to see its messages.",
+            self.body,
+        )
+
+    def _chart_view(self) -> QWidget:
+        numbers = row()
+        for text, box in zip(("&Keep below", "Send to &Junk from"), self.boxes.values(), strict=True):
+            caption = label(text, wrap=False)
+            caption.setBuddy(box)
+            numbers.addLayout(row(caption, box, 8))
+        actions = row(self.advice, self._default, self._recommend, self._revert, self._apply)
+        actions.setStretchFactor(self.advice, 1)
+        layout = column(
+            row(self.picker, self.details),
+            row(numbers, None, self.stretch, self.more),
+            4,
+            row(*self.tiles, spacing=20),
+            actions,
+        )
+        layout.setStretch(0, 1)
+        return panel(layout)
+
+    # Showing
+
+    def refresh(self) -> None:
+        job = self._reading(self.session.ask(Scores.read))
+        job.then(self.show_scores).failed(self._show_failure)
+        if self.scores is None:
+            job.watch(self.body.empty.progress)
+
+    def _show_failure(self, error: Exception) -> None:
+        self.body.say("The scores cannot be shown", words.error(error), ("Try again", self.refresh))
+
+    def show_scores(self, scores: Scores) -> None:
+        before, self.scores = self.scores, scores
+        if scores.shortfall:
+            self.scores = None
+            self.body.say(
+                "Too few examples for a chart",
+                scores.shortfall,
+                ("Go to Mail", lambda: self.session.go("mail")),
+            )
+            return
+        if before is None or before.method != scores.method:
+            with QSignalBlocker(self.stretch):
+                self.stretch.setChecked(fitting_scale(scores.distribution) is Scale.TAILS)
+            self._views.setCurrentIndex(0)
+        # What a person is trying out outlives new examples, but not a change of the settings.
+        if (
+            before is None
+            or self.picker.cutoffs == before.in_force
+            or (before.method, before.chosen) != (scores.method, scores.chosen)
+        ):
+            self.picker.set_cutoffs(scores.in_force)
+        self._show_bars()
+        self._show_statistics()
+        self.body.show_content()
+
+    def _show_bars(self) -> None:
+        if self.scores:
+            scale = Scale.TAILS if self.stretch.isChecked() else Scale.LINEAR
+            self.picker.show_bars(Bars(self.scores.distribution, scale))
+
+    def _show_statistics(self) -> None:
+        wanted = self.more.isChecked()
+        self.picker.show_marks(wanted)
+        self.details.setVisible(wanted)
+        if wanted and self.scores:
+            self.details.show_scores(self.scores.distribution)
+        self._show_draft()
+
+    def _show_draft(self) -> None:
+        if (scores := self.scores) is None:
+            return
+        draft = self.picker.cutoffs
+        for kind, box in self.boxes.items():
+            if box.value() != (score := getattr(draft, kind)):
+                with QSignalBlocker(box):
+                    box.setValue(score)
+        for tile, consequence in zip(
+            self.tiles, consequences(scores.distribution.outcome(draft)), strict=True
+        ):
+            tile.say(consequence)
+        if self.more.isChecked():
+            self.details.point_at(draft.spam)
+        advice = f"The recommended cutoffs are {_both(scores.recommended)}."
+        if draft == scores.recommended:
+            advice = "These are the recommended cutoffs."
+        if len(scores.distribution.ham) < _SMALL_SAMPLE:
+            advice += " This is a small sample, so leave a wide margin."
+        self.advice.setText(advice)
+        self._recommend.setEnabled(draft != scores.recommended)
+        self._default.setVisible(scores.chosen is not None)
+        for each in (self._revert, self._apply):
+            each.setEnabled(draft != scores.in_force)
+
+    def _open_bar(self, bar: int) -> None:
+        assert self.scores
+        bars, scores = self.picker.chart.bars, self.scores.held_out.scores
+        (inside,) = np.nonzero(bars.of(scores) == bar)
+        lessons = [self.scores.lessons[position] for position in inside.tolist()]
+        self.messages.show_lessons(bars.describe(bar), lessons, scores[inside].tolist())
+        self._views.setCurrentWidget(self.messages)
+
+    def _close_bar(self) -> None:
+        self._views.setCurrentIndex(0)
+        self.picker.setFocus()
+
+    # Changing
+
+    def _try_recommended(self) -> None:
+        assert self.scores
+        self.picker.set_cutoffs(self.scores.recommended)
+        self._show_draft()
+
+    def _try_in_force(self) -> None:
+        assert self.scores
+        self.picker.set_cutoffs(self.scores.in_force)
+        self._show_draft()
+
+    def _ask_to_apply(self) -> None:
+        """New mail is sorted by the cutoffs as soon as they are stored, so a risky one is questioned first."""
+        assert self.scores
+        draft = self.picker.cutoffs
+        now, then = map(self.scores.distribution.outcome, (self.scores.in_force, draft))
+        if then.false_positives > now.false_positives and then.false_positive_percent >= _RISKY_PERCENT:
+            detail = f"{consequences(then)[0].sentence} Providers empty Junk after a few weeks."
+            confirm(self, "Send more good mail to Junk?", detail, "Apply anyway", lambda: self._store(draft))
+        else:
+            self._store(draft)
+
+    def _store(self, cutoffs: Cutoffs | None) -> None:
+        assert self.scores
+        session, method, before = self.session, self.scores.method, self.scores.chosen
+
+        def write(wanted: Cutoffs | None) -> Job[None]:
+            return session.write(lambda store: store.settings.set_cutoffs(wanted, method))
+
+        def stored(_: None) -> None:
+            session.did("Change cutoffs", lambda: write(before), lambda: write(cutoffs))
+            session.say(
+                f"New mail is now sorted with the {f'cutoffs {_both(cutoffs)}' if cutoffs else 'default cutoffs'}."
+            )
+            session.offer_resort()
+
+        self._apply.setEnabled(False)
+        write(cutoffs).then(stored)
+
+
+def _both(cutoffs: Cutoffs) -> str:
+    return f"{decimal(cutoffs.ham)} and {decimal(cutoffs.spam)}"
