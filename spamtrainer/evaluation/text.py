@@ -105,6 +105,3 @@ def _ratios(report: Report) -> list[str]:
         for learnt, messages, tokens in report.ratios
     ]
     return columns([["learnt", "S/H messages", "S/H tokens"], *rows], left=0) if rows else []
-
-
-_procedure = procedure
