@@ -3,6 +3,9 @@
 import re
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
+
+from fast_mail_parser import PyMailMetadata, parse_email
 
 from spamtrainer.mail.clip import clip, identity
 from spamtrainer.mail.html import Link, read_html
@@ -11,6 +14,7 @@ from spamtrainer.mail.mime import Parts, decode, split
 _URL = re.compile(r"https?://[^\s<>\"')\]]+")
 _HOST = re.compile(r"(?:[a-z][\w+.-]*:)?[/\\]{2}(?:[^/\\?#]*@)?([^/\\?#:\s]+)", re.IGNORECASE)
 _RECEIVED_DATE = re.compile(rb"\nreceived:[^;\n]*(?:\n[ \t][^;\n]*)*;((?:.|\n[ \t]){,80})", re.IGNORECASE)
+_ENVELOPE_FIELD = re.compile(rb"\n(?:from|to|b?cc|subject):.*(?:\n[ \t].*)*", re.IGNORECASE)
 _DATE = re.compile(rb"\ndate:((?:.|\n[ \t]){,80})", re.IGNORECASE)
 
 
@@ -68,8 +72,8 @@ class Message:
     def headers(self) -> dict[str, list[str]]:
         """Decoded values by lower-case field name, top first."""
         headers: dict[str, list[str]] = {}
-        for name, values in self.parts.envelope.headers.items():
-            headers.setdefault(name.lower(), []).extend(values)
+        for name, values in self.parts.fields.items():
+            headers.setdefault(name.lower(), []).extend(normalize("NFC", value) for value in values)
         return headers
 
     def header(self, name: str) -> str:
@@ -77,18 +81,24 @@ class Message:
 
     @property
     def subject(self) -> str:
-        return self.parts.envelope.subject
+        return normalize("NFC", self._envelope.subject)
+
+    @cached_property
+    def _envelope(self) -> PyMailMetadata:
+        """Listing a message, or looking up its sender, needs no more than this."""
+        fields = _ENVELOPE_FIELD.findall(b"\n" + self.sections[0])
+        return parse_email(b"X:" + b"".join(fields) + b"\n\n", mode="metadata")
 
     @property
     def sender(self) -> Address:
-        sender = self.parts.envelope.from_
+        sender = self._envelope.from_
         if sender is None:
             return Address(self.header("from"), "")
-        return Address(sender.display_name or "", sender.address.lower())
+        return Address(normalize("NFC", sender.display_name or ""), sender.address.lower())
 
     @property
     def recipients(self) -> list[str]:
-        envelope = self.parts.envelope
+        envelope = self._envelope
         return [person.address.lower() for person in (*envelope.to, *envelope.cc, *envelope.bcc)]
 
     @property
@@ -112,11 +122,11 @@ class Message:
     @cached_property
     def content(self) -> Content:
         pages = [read_html(html) for html in self.parts.html]
-        shown = [page.text for page in pages if page.text]
+        shown = [page.text for page in pages if page.text or page.images]
         # Clients show the HTML alternative, so the plain one is where a spammer hides good words.
         plain = [] if shown and self.parts.has_alternatives else self.parts.plain
         return Content(
-            text="\n".join(plain + shown),
+            text="\n".join(filter(None, plain + shown)),
             hidden=" ".join(page.hidden for page in pages if page.hidden),
             links=[Link(url) for text in plain for url in _URL.findall(text)]
             + [link for page in pages for link in page.links],
