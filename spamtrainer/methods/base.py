@@ -50,6 +50,8 @@ class Method(ABC, Generic[Features]):
     """Raise it when features or arithmetic change: saved models are then rebuilt."""
     options: ClassVar[tuple[Option, ...]] = ()
     cutoffs: ClassVar[Cutoffs]
+    calibrated: ClassVar[bool] = False
+    """Whether its score is a probability. Such a method follows the recommended cutoffs."""
 
     def __init__(self, settings: Mapping[str, Value], state: State | None = None) -> None:
         """Start empty, or from what `state` returned. `settings` has a checked value for every option."""
@@ -84,6 +86,10 @@ class Method(ABC, Generic[Features]):
 
     @abstractmethod
     def state(self) -> State: ...
+
+    def precedents(self, features: Sequence[Features]) -> list[Label | None]:
+        """For each message, the label of a marked one that is so like it as to decide its verdict."""
+        return [None] * len(features)
 
     def word(self, word: str) -> Word:
         """The single-word filter: Bayes' rule with the class priors reduces to this ratio."""

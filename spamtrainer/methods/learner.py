@@ -9,8 +9,15 @@ from numpy.typing import NDArray
 
 from spamtrainer.mail.message import Message
 from spamtrainer.methods.base import Evidence, State
+from spamtrainer.methods.calibration import Habit, recommend
 from spamtrainer.methods.registry import Recipe
-from spamtrainer.verdict import Counts, Cutoffs, Judgement, Label, Verdict
+from spamtrainer.verdict import MIN_EXAMPLES, Counts, Cutoffs, Judgement, Label, Verdict
+
+WARM_UP = 200
+"""So many of the first examples, or a fifth of all if that is fewer, have scores that are not shown or used."""
+_RECOMMEND_EVERY = 100
+_RECOMMEND_FROM = 5000
+"""How many of the latest scores a recommendation rests on."""
 
 
 class HeldOut(NamedTuple):
@@ -28,32 +35,54 @@ class Learner:
         self.method = recipe.build(state)
         self.chosen: Cutoffs | None = None
         """The user's own cutoffs, if any."""
-        self._strengths = array("d", state["history.strengths"].tobytes() if state else b"")
+        self._habit = Habit(self.method.cutoffs, state["history.habit"] if state else None)
+        self._scores = array("d", state["history.scores"].tobytes() if state else b"")
         self._spam = bytearray(state["history.spam"].tobytes() if state else b"")
+        self._typical = array("i", state["history.typical"].tobytes() if state else b"")
+        """The positions of the examples that are a fair sample of the user's mail."""
+        self._recommended: Cutoffs | None = None
         self.counts = Counts(self._spam.count(0), self._spam.count(1))
 
     def state(self) -> State:
-        history = {"history.strengths": np.array(self._strengths), "history.spam": np.array(self._spam)}
-        return {**self.method.state(), **history}
+        return {
+            **self.method.state(),
+            "history.habit": self._habit.confirming,
+            "history.scores": np.array(self._scores),
+            "history.spam": np.array(self._spam),
+            "history.typical": np.array(self._typical),
+        }
 
     @property
     def cutoffs(self) -> Cutoffs:
         """The cutoffs in force."""
-        return self.chosen or self.method.cutoffs
+        return self.chosen or (self.recommended() if self.method.calibrated else self.method.cutoffs)
 
     def recommended(self) -> Cutoffs:
         """The cutoffs that the held-out scores suggest."""
-        return self.method.cutoffs
+        if self._recommended is None:
+            end = len(self._typical) - len(self._typical) % _RECOMMEND_EVERY
+            positions = np.array(self._typical[max(_warm_up(end), end - _RECOMMEND_FROM) : end], np.intp)
+            scores, spam = np.frombuffer(self._scores)[positions], np.frombuffer(self._spam, bool)[positions]
+            # A probability already says what a lower cutoff would risk, and so does the default.
+            self._recommended = recommend(
+                scores, spam, self.method.cutoffs, may_lower=not self.method.calibrated
+            )
+        return self._recommended
 
     def judge(self, features: Sequence[Any]) -> list[Judgement]:
-        return [self._judgement(strength) for strength in self.method.strengths(features)]
+        return list(map(self._judgement, self.method.strengths(features), self.method.precedents(features)))
 
     def teach(self, features: Any, label: Label, *, marked: bool) -> Judgement:
         """Learn a message, and return what `judge` would have said of it just before."""
+        [precedent] = self.method.precedents([features])
         strength = self.method.learn(features, label, marked=marked)
-        before = self._judgement(strength)
+        before = self._judgement(strength, precedent)
         spam = label is Label.SPAM
-        self._strengths.append(strength)
+        if self._habit.is_typical(before.score, label, marked=marked) and min(self.counts) >= MIN_EXAMPLES:
+            self._typical.append(len(self._spam))
+            if len(self._typical) % _RECOMMEND_EVERY == 0:
+                self._recommended = None
+        self._scores.append(before.score)
         self._spam.append(spam)
         self.counts = Counts(self.counts.ham + (not spam), self.counts.spam + spam)
         return before
@@ -62,12 +91,21 @@ class Learner:
         return self.method.explain(message)
 
     def held_out(self) -> HeldOut:
-        positions = np.arange(min(len(self._spam) // 5, 200), len(self._spam))
-        scores = np.array([self.method.score(self._strengths[position]) for position in positions])
-        return HeldOut(positions, np.array(self._spam, dtype=bool)[positions], scores)
+        positions = np.arange(_warm_up(len(self._spam)), len(self._spam))
+        return HeldOut(positions, np.array(self._spam, bool)[positions], np.array(self._scores)[positions])
 
-    def _judgement(self, strength: float) -> Judgement:
+    def _judgement(self, strength: float, precedent: Label | None) -> Judgement:
         score = self.method.score(strength)
-        if shortfall := self.counts.shortfall():
-            return Judgement(Verdict.UNSURE, score, strength, shortfall)
-        return Judgement(self.cutoffs.verdict(score), score, strength)
+        if min(self.counts) < MIN_EXAMPLES:
+            return Judgement(Verdict.UNSURE, score, strength, self.counts.shortfall())
+        verdict = self.cutoffs.verdict(score)
+        if precedent and precedent.value != verdict.value:
+            kind = "spam" if precedent is Label.SPAM else "good"
+            return Judgement(
+                Verdict(precedent.value), score, strength, f"You marked one just like it as {kind}."
+            )
+        return Judgement(verdict, score, strength)
+
+
+def _warm_up(examples: int) -> int:
+    return min(examples // 5, WARM_UP)

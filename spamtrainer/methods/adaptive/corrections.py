@@ -1,0 +1,101 @@
+"""The latest marks that the weights had wrong, so that a near copy gets the user's verdict at once.
+
+To force the weights that far would drag along all mail that shares a template, a sender or a list.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spamtrainer.methods.adaptive.features import VIEW_KEYS, Features, Keys, pack, unpack
+from spamtrainer.methods.adaptive.reading import View
+from spamtrainer.methods.base import State
+
+REMEMBERED = 200
+ALIKE = 0.6
+"""The share of their text that two near copies have in common."""
+ALIKE_IN_DETAIL = 0.5
+"""The share of what set the marked message apart that a near copy has too."""
+ALIKE_IF_SUSPECT = 0.75
+"""The same, for a mark that may well be a slip."""
+LEAST_DETAIL = 150
+"""A suspect with fewer features of its own than this is one of a series, and stands for itself alone."""
+
+_CUTS = np.linspace(0, VIEW_KEYS[View.WORDS], 16, endpoint=False).astype(np.uint32) + 1
+_LEAST_AGREEMENT = 4
+
+
+class _Correction(NamedTuple):
+    sign: int
+    digest: int
+    suspect: bool
+    text: Keys
+    telling: Keys
+    """Its features that did not speak for the other class: not a list's footer, nor a notice that it forges."""
+
+
+class Corrections:
+    def __init__(self, state: State | None = None) -> None:
+        self._entries: list[_Correction] = []
+        self._sketches = np.zeros((len(_CUTS), 0), np.uint32)
+        if state:
+            keys = unpack(state, "corrections.text"), unpack(state, "corrections.telling")
+            self._entries = list(map(_Correction, *state["corrections.marks"].T.tolist(), *keys))
+            self._sketches = state["corrections.sketches"]
+
+    def state(self) -> State:
+        marks = [(entry.sign, entry.digest, entry.suspect) for entry in self._entries]
+        return {
+            **pack([entry.text for entry in self._entries], "corrections.text"),
+            **pack([entry.telling for entry in self._entries], "corrections.telling"),
+            "corrections.marks": np.array(marks, np.int64).reshape(-1, 3),
+            "corrections.sketches": self._sketches,
+        }
+
+    def signs(self, messages: Sequence[Features]) -> list[int]:
+        """For each message, 1 or -1 as its latest near copy was marked spam or ham, and 0 if it has none."""
+        signs = [0] * len(messages)
+        if self._entries:
+            sketches = np.array([_sketch(message) for message in messages])
+            agreement = (sketches[:, :, None] == self._sketches).sum(axis=1, dtype=np.uint8)
+            for row, column in np.argwhere(agreement >= _LEAST_AGREEMENT)[::-1].tolist():
+                if not signs[row] and _is_copy(messages[row], self._entries[column]):
+                    signs[row] = self._entries[column].sign
+        return signs
+
+    def add(self, message: Features, sign: int, odds: NDArray[np.float32], *, suspect: bool) -> None:
+        """`odds` has the log-odds of each of its features from before it was learnt."""
+        keys = message.keys
+        route = (keys >= VIEW_KEYS[View.ROUTE]) & (keys < VIEW_KEYS[View.FORM])
+        entry = _Correction(sign, message.digest, suspect, _text(keys), keys[(sign * odds >= 0) & ~route])
+        self._entries = [*self._entries, entry][-REMEMBERED:]
+        self._sketches = np.column_stack((self._sketches, _sketch(message)))[:, -REMEMBERED:]
+
+
+def _sketch(message: Features) -> Keys:
+    """MinHash of the opening, which rules out nearly all pairs quickly, and any from different sources."""
+    keys = message.keys
+    sketch: Keys = keys[keys.searchsorted(_CUTS)] ^ np.uint32(message.source)
+    return sketch
+
+
+def _text(keys: Keys) -> Keys:
+    return keys[: keys.searchsorted(VIEW_KEYS[View.HEADER])]
+
+
+def _is_copy(message: Features, entry: _Correction) -> bool:
+    keys = message.keys
+    if entry.suspect and len(entry.telling) < LEAST_DETAIL:
+        return message.digest == entry.digest
+    if _shared(entry.telling, keys) < (ALIKE_IF_SUSPECT if entry.suspect else ALIKE_IN_DETAIL) * len(
+        entry.telling
+    ):
+        return False
+    text = _text(keys)
+    return _shared(entry.text, text) >= ALIKE * max(len(text), len(entry.text))
+
+
+def _shared(some: Keys, others: Keys) -> int:
+    return int(np.count_nonzero(others.take(others.searchsorted(some), mode="clip") == some))
