@@ -21,7 +21,7 @@ CREATE TABLE folders (
     showing INTEGER NOT NULL,
     looked_at REAL NOT NULL,
     since REAL NOT NULL,
-    arrivals INTEGER NOT NULL,
+    departures INTEGER NOT NULL,
     gaps INTEGER NOT NULL,
     losses INTEGER NOT NULL,
     PRIMARY KEY (account, name)
@@ -80,6 +80,7 @@ CREATE TABLE decisions (
     started_at REAL NOT NULL,
     refusals INTEGER NOT NULL,
     event INTEGER,
+    landed INTEGER NOT NULL,
     reviewed INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX decisions_by_identity ON decisions (identity);

@@ -1,0 +1,145 @@
+"""`log`, `undo` and `review`."""
+
+import json
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from spamtrainer.cli.common import open_filter, open_store, plain, show_progress, warn
+from spamtrainer.errors import Problem
+from spamtrainer.verdict import Label
+
+if TYPE_CHECKING:
+    from spamtrainer.filter import Filter
+    from spamtrainer.store.decisions import Decision
+
+_ENTRY = click.IntRange(1, 2**62)
+_PUBLIC = (
+    "id run at account front_end sender subject verdict score action cause state source target reason".split()
+)
+
+
+@click.command()
+@click.option(
+    "-n", "--limit", type=click.IntRange(0, 2**62), default=100, show_default=True, help="0 shows all."
+)
+@click.option("--account", "address", metavar="ADDRESS", help="Only this account.")
+@click.option("--run", type=_ENTRY, metavar="RUN", help="Only this run.")
+@click.option("--moves", is_flag=True, help="Only moves.")
+@click.option("--json", "as_json", is_flag=True, help="One object a line.")
+def log(limit: int, address: str | None, run: int | None, moves: bool, as_json: bool) -> None:
+    """Show the latest decisions, each with its score and reason.
+
+    A line holds, between tabs: entry, run, time, account, verdict, score, outcome, sender, subject, reason.
+    """
+    from spamtrainer.store.decisions import Decisions
+
+    decisions = Decisions(open_store().db).log(limit + 1 if limit else -1, address, moves, run=run)
+    if limit and len(decisions) > limit:
+        decisions.pop()
+        warn(f"These are the latest {limit} entries: `--limit 0` shows all.")
+    for decision in reversed(decisions):
+        click.echo(
+            json.dumps({name: getattr(decision, name) for name in _PUBLIC}) if as_json else _line(decision)
+        )
+    if not decisions and not as_json:
+        click.echo("Nothing is in the log.")
+
+
+def _line(one: "Decision") -> str:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(one.at))
+    about = one.verdict or "-", _score(one.score), one.summary, one.sender, one.subject, one.reason
+    return "\t".join(map(plain, (str(one.id), f"run {one.run}", when, one.account, *about)))
+
+
+def _score(score: float | None) -> str:
+    return "-" if score is None else f"{score:.4f}"
+
+
+@click.command()
+@click.argument("entries", metavar="[ENTRY]...", nargs=-1, type=_ENTRY)
+@click.option("--run", type=_ENTRY, metavar="RUN", help="Every move of this run.")
+def undo(entries: tuple[int, ...], run: int | None) -> None:
+    """Put mail back where it was: entries or a run from `log`, or else the filter's last run that moved any.
+
+    What is put back stays there. Undoing a move teaches nothing; `review --ham ENTRY` does both.
+    """
+    from spamtrainer.sorting import marks
+    from spamtrainer.store.decisions import Decisions
+
+    spam_filter = open_filter()
+    store = spam_filter.store
+    if not entries and not run and not (run := Decisions(store.db).last_filing_run()):
+        raise Problem("The filter has made no move to undo: see `spamtrainer log`.")
+    with store.db.transaction():
+        count = len([marks.undo(store, entry) for entry in dict.fromkeys(entries)])
+        count += marks.undo_run(store, run) if run else 0
+    if not count:
+        raise Problem(f"Run {run} has no move that can still be undone: see `spamtrainer log`.")
+    click.echo(f"{count} undone.")
+    _make_moves(spam_filter)
+
+
+@click.command()
+@click.option(
+    "--ham", multiple=True, type=_ENTRY, metavar="ENTRY", help="Learn as good, and rescue from Junk."
+)
+@click.option("--spam", multiple=True, type=_ENTRY, metavar="ENTRY", help="Learn as spam, and move to Junk.")
+@click.option("-n", "--limit", type=click.IntRange(1), default=50, show_default=True)
+def review(ham: tuple[int, ...], spam: tuple[int, ...], limit: int) -> None:
+    """List the mail that most deserves a look, such as likely good mail in Junk, or answer for it.
+
+    A line holds, between tabs: entry, kind, score, account, sender, subject, reason. Any entry of `log`
+    can be answered too.
+    """
+    from spamtrainer.sorting.review import answer_for, queue
+    from spamtrainer.store.decisions import Decisions
+
+    spam_filter = open_filter()
+    if not (ham or spam):
+        items = queue(spam_filter, limit, doubtful=False)
+        for item in items:
+            about = item.kind, _score(item.score), item.account, item.sender, item.subject, item.reason
+            click.echo("\t".join(map(plain, (str(item.decision), *about))))
+        if not items:
+            click.echo("Nothing waits for review.")
+        return
+    if both := set(ham) & set(spam):
+        raise Problem(f"Entry {both.pop()} is given as both ham and spam: name it once.")
+    answers = dict.fromkeys(ham, Label.HAM) | dict.fromkeys(spam, Label.SPAM)
+    with spam_filter.store.db.transaction():
+        for entry, label in answers.items():
+            answer_for(spam_filter, Decisions(spam_filter.store.db).entry(entry).identity, label)
+    click.echo(f"{len(answers)} learnt.")
+    _make_moves(spam_filter)
+
+
+def _make_moves(spam_filter: "Filter") -> None:
+    from spamtrainer.cli.sort import chosen_accounts, summary
+    from spamtrainer.sorting import session, sorter
+    from spamtrainer.store.accounts import Accounts
+    from spamtrainer.store.decisions import Decisions, FrontEnd, State
+
+    store, failed = spam_filter.store, False
+    decisions = Decisions(store.db)
+    if theirs := decisions.in_state(State.WANTED, front_end=FrontEnd.THUNDERBIRD):
+        click.echo(f"Thunderbird will move {len(theirs)} when it next runs.")
+    for address in dict.fromkeys(decision.account for decision in decisions.in_state(State.WANTED)):
+        try:
+            [account] = chosen_accounts(store, address)
+            with session.connect(store, account) as connection, show_progress() as progress:
+                outcome = sorter.sort(
+                    spam_filter, connection, thorough=False, automatic=False, progress=progress
+                )
+            for line in (f"{address}: {summary(outcome)}.", *outcome.notes):
+                click.echo(plain(line))
+            health = Accounts(store.db).health(address)
+            if health.wanted and health.problem:
+                raise Problem(health.problem)
+        except Problem as problem:
+            click.echo(plain(f"{address}: the moves are saved, and the next pass makes them."))
+            warn(str(problem))
+            failed = True
+    if failed:
+        raise click.exceptions.Exit(1)
