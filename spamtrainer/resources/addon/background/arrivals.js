@@ -10,10 +10,9 @@ const SETTLE_MS = 2000;
 export const known = new Set();
 /** @type {Map<string, Watch>} */
 let watches = new Map();
-/** By folder: its size at the last look, plus the arrivals announced since. @type {Map<string, number>} */
-const explained = new Map();
-/** @type {Map<string, number>} */
-const timers = new Map();
+/** By folder: its size, and how much it has grown unannounced. @type {Map<string, Growth>} */
+const growth = new Map();
+/** @typedef {{ size: number, unannounced: number, timer?: number }} Growth */
 
 export async function reportAccounts() {
   const folders = await messenger.folders.query({ isRoot: false, isVirtual: false });
@@ -54,7 +53,7 @@ export function catchUp() {
 
 /** @param {Watch} watch */
 async function sweep({ folder, role, since }) {
-  explained.set(folder, await size(folder));
+  growth.set(folder, { size: await size(folder), unannounced: 0 });
   if (role === "inbox") {
     await offer(await unread(folder));
     return;
@@ -90,19 +89,23 @@ async function offer(messages) {
 
 messenger.messages.onNewMailReceived.addListener(async ({ id = "" }, list) => {
   const messages = await all(list);
-  explained.set(id, (explained.get(id) ?? 0) + messages.length);
+  const grown = growth.get(id);
+  if (grown) {
+    grown.unannounced -= messages.length;
+  }
   queue(async () => watches.get(id)?.role === "inbox" && offer(messages));
 });
 
 // Thunderbird does not announce a message whose Message-ID it has seen, nor one that was sent.
 messenger.folders.onFolderInfoChanged.addListener(({ id = "" }, { totalMessageCount: total }) => {
-  const watch = watches.get(id);
-  if (!watch || total === undefined) {
+  const [watch, grown] = [watches.get(id), growth.get(id)];
+  if (!watch || !grown || total === undefined) {
     return;
   }
-  const look = () => queue(() => sweep(watch));
-  clearTimeout(timers.get(id));
-  timers.set(id, setTimeout(() => (total === explained.get(id) ? null : look()), SETTLE_MS));
+  grown.unannounced += Math.max(total - grown.size, 0);
+  grown.size = total;
+  clearTimeout(grown.timer);
+  grown.timer = setTimeout(() => grown.unannounced && queue(() => sweep(watch)), SETTLE_MS);
 });
 
 let stale = false;

@@ -1,0 +1,334 @@
+"""The built add-on in one real Thunderbird, with a real Dovecot. test_real.py runs this in a namespace."""
+
+import time
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from spamtrainer.filter import Filter
+from spamtrainer.mail.message import Message
+from spamtrainer.sorting import marks
+from spamtrainer.store.decisions import Action, Decisions, State
+from spamtrainer.thunderbird.link import Link
+from spamtrainer.verdict import Cutoffs, Label
+from tests import samples
+from tests.servers import Dovecot, crlf, free_port, wait_until
+from tests.thunderbird.addon import fresh
+from tests.thunderbird.real import BUTTON, VERDICT, Thunderbird, isolated
+
+pytestmark = pytest.mark.skipif(not isolated(), reason="test_real.py runs these, without a network")
+
+POP = """
+protocols = imap pop3
+service pop3-login {{
+  chroot =
+  inet_listener pop3 {{
+    port = {}
+  }}
+  inet_listener pop3s {{
+    port = 0
+  }}
+}}
+"""
+RULE = """version="9"
+name="Deals"
+enabled="yes"
+type="17"
+action="Move to folder"
+actionValue="imap://{user}@127.0.0.1/Lists"
+condition="AND (subject,contains,7777)"
+"""
+OLD_SPAM = samples.spam(400)
+_numbers = count(500)
+
+
+def spam():
+    return fresh(samples.spam(next(_numbers)))
+
+
+def ham():
+    return fresh(samples.ham(next(_numbers)))
+
+
+def subject(raw):
+    return Message(raw).subject
+
+
+class World(SimpleNamespace):
+    def until(self, condition):
+        """Wait, while Thunderbird keeps looking for mail."""
+
+        def met():
+            self.thunderbird.fetch()
+            time.sleep(0.2)
+            return condition()
+
+        return wait_until(met, 90)
+
+    def folders(self, raw):
+        """Where the server has this message."""
+        return [name for name in self.box.folders() for held in self.box.contents(name) if held == crlf(raw)]
+
+    def lands(self, raw, folder):
+        self.until(lambda: self.folders(raw) == [folder])
+
+    def flags(self, raw, folder):
+        return next(held.flags for held in self.box.messages(folder) if held.raw == crlf(raw))
+
+    def label(self, raw):
+        example = self.filter.store.examples.find([Message(raw).identity]).get(Message(raw).identity)
+        return example and example.label
+
+    def story(self, raw):
+        return Decisions(self.filter.store.db).of(Message(raw).identity)
+
+    def deliver(self, raw):
+        """And wait until it has been dealt with."""
+        self.box.deliver(raw)
+        self.until(lambda: (story := self.story(raw)) and story[0].state is State.DONE)
+        return raw
+
+    def drain(self):
+        """Let the add-on finish all that it might still do: work is done in order."""
+        time.sleep(2.5)
+        self.deliver(ham())
+
+    def job(self, words):
+        wait_until(lambda: words in (self.thunderbird.page("job") or ""), 90)
+        self.thunderbird.page("job", "document.getElementById('no').click()")
+        wait_until(lambda: self.thunderbird.page("job") is None)
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    """As after the window's first start: installed, and trained from Thunderbird's folders."""
+    home, pop_port = tmp_path_factory.mktemp("real") / "home", free_port()
+    with Dovecot(settings=POP.format(pop_port)) as server, Filter(home) as spam_filter:
+        box, pop = server.mailbox(), server.mailbox()
+        box.seed(map(samples.ham, range(60)), "Archive", [r"\Seen"])
+        box.seed(map(samples.spam, range(60)), "Junk", [r"\Seen"])
+        box.seed([OLD_SPAM])
+        box.create("Lists")
+        accounts = [
+            (
+                "imap",
+                server.starttls_port,
+                box.account.user,
+                {"using_subscription": False, "directory-rel": "[ProfD]imap"},
+            ),
+            ("pop3", pop_port, pop.account.user, {"spamLevel": 0, "purgeSpam": True}),
+        ]
+        rules = RULE.format(user=box.account.user.replace("@", "%40"))
+        with Thunderbird(accounts, home, {"imap/msgFilterRules.dat": rules}) as thunderbird:
+            thunderbird.install()
+            link = Link(spam_filter.store)
+            world = World(thunderbird=thunderbird, box=box, pop=pop, filter=spam_filter, link=link)
+            wait_until(link.connected, 90)
+            world.until(lambda: thunderbird.mail() and link.accounts()[0].named("Junk"))
+            for name in ("Archive", "Junk"):
+                world.until(lambda name=name: thunderbird.fetch(name) or len(thunderbird.mail(name)) == 60)
+            account = link.accounts()[0]
+            folders = map(account.named, ("Archive", "Junk"))
+            link.request_training({account.key: {folder.id: folder.suggested for folder in folders}})
+            wait_until(lambda: link.training().finished, 90)
+            yield world
+            assert thunderbird.errors() == []
+
+
+@pytest.fixture(autouse=True)
+def _forget_marks(world):
+    """The checks mark mail wrongly on purpose, which would spoil later verdicts."""
+    yield
+    world.filter.forget([one.identity for one in world.filter.store.examples.search() if not one.source.bulk])
+
+
+def test_the_window_has_trained_from_thunderbirds_folders(world):
+    assert world.filter.store.examples.counts() == (60, 60)
+    assert world.filter.mark(Message(samples.spam(0)), Label.SPAM).event is None  # the same by any route
+
+
+def test_new_spam_lands_in_junk_and_the_rest_stays(world):
+    before = world.filter.store.examples.counts()
+    ruled = fresh(samples.spam(7777))
+    world.box.deliver(ruled)
+    good, bad = world.deliver(ham()), world.deliver(spam())
+    world.drain()
+    assert list(map(world.folders, (good, bad, OLD_SPAM, ruled))) == [
+        ["INBOX"],
+        ["Junk"],
+        ["INBOX"],
+        ["Lists"],
+    ]
+    assert world.flags(bad, "Junk") == {"Junk"}
+    assert r"\Seen" not in world.flags(good, "INBOX")
+    assert world.filter.store.examples.counts() == before
+
+
+def test_spam_with_a_message_id_already_seen_is_caught(world):
+    first = world.deliver(ham())
+    message_id = Message(first).header("message-id").encode()
+    second = spam()
+    second = second.replace(Message(second).header("message-id").encode(), message_id)
+    world.lands(world.deliver(second), "Junk")
+    assert world.folders(first) == ["INBOX"]
+
+
+def test_unsure_mail_is_tagged_and_a_shortcut_teaches(world):
+    world.filter.store.settings.set_cutoffs(Cutoffs(0, 1))
+    raw = world.deliver(ham())
+    world.filter.store.settings.set_cutoffs(None)
+    world.until(lambda: "spamtrainer-unsure" in world.flags(raw, "INBOX"))
+    world.thunderbird.select([subject(raw)])
+    world.thunderbird.xdotool("key", "alt+shift+k")
+    world.until(lambda: "spamtrainer-unsure" not in world.flags(raw, "INBOX"))
+    assert world.label(raw) is Label.HAM
+
+
+def test_a_click_teaches_a_selection_and_the_menu_takes_it_back(world):
+    raws = [world.deliver(ham()), world.deliver(ham())]
+    world.thunderbird.select(list(map(subject, raws)))
+    world.thunderbird.click(BUTTON)
+    for raw in raws:
+        world.lands(raw, "Junk")
+        assert world.label(raw) is Label.SPAM
+    world.thunderbird.select(list(map(subject, raws)), "Junk")
+    world.thunderbird.menu(
+        "pane.document.querySelector('#threadTree tr.selected')", "mailContext", "Not Spam"
+    )
+    for raw in raws:
+        world.lands(raw, "INBOX")
+        assert world.label(raw) is Label.HAM
+
+
+def test_the_verdict_shows_and_a_rescued_message_stays(world):
+    thunderbird, raw = world.thunderbird, world.deliver(spam())
+    thunderbird.select([subject(raw)], "Junk")
+    judgement, evidence = world.filter.explain(Message(raw))
+    wait_until(lambda: thunderbird.run(f"return {VERDICT}.label") == f"Spam · {judgement.score:.2f}")
+    thunderbird.click(VERDICT)
+    wait_until(lambda: evidence.clues[0].text in (thunderbird.page("panel") or ""))
+    thunderbird.page("panel", "document.getElementById('ham').click()")
+    world.lands(raw, "INBOX")
+    assert world.label(raw) is Label.HAM
+    thunderbird.host().kill()
+    world.drain()
+    assert world.folders(raw) == ["INBOX"]
+    assert "Junk" not in world.flags(raw, "INBOX")
+
+
+def test_thunderbirds_junk_button_teaches_both_ways(world):
+    raw = world.deliver(ham())
+    world.thunderbird.select([subject(raw)])
+    world.thunderbird.click("pane.messageBrowser.contentDocument.getElementById('hdrJunkButton')")
+    wait_until(lambda: world.label(raw) is Label.SPAM)
+    world.thunderbird.run("pane.commandController.doCommand('cmd_markAsNotJunk')")
+    wait_until(lambda: world.label(raw) is Label.HAM)
+
+
+def test_thunderbirds_own_filter_never_teaches(world):
+    thunderbird = world.thunderbird
+    thunderbird.run(
+        """for (const [name, kind] of [["Junk", Ci.nsIJunkMailPlugin.JUNK], ["Archive", Ci.nsIJunkMailPlugin.GOOD]]) {
+          for (const header of headers(name).slice(0, 15)) {
+            await new Promise((done) => MailServices.junk.setMessageClassification(
+              header.folder.getUriForMsg(header), 0, kind, null, { onMessageClassified: done }));
+          }
+        }"""
+    )
+    raw = spam()
+    world.box.deliver(raw, flags=[r"\Flagged"])  # so that only Thunderbird's filter acts on it
+    world.until(lambda: thunderbird.mail().get(subject(raw), {}).get("junk") == "100")
+    world.drain()
+    assert world.label(raw) is None
+    thunderbird.run("MailServices.junk.resetTrainingData()")
+
+
+def test_dragging_to_junk_teaches(world):
+    raw = world.deliver(ham())
+    world.thunderbird.select([subject(raw)])
+    world.thunderbird.run("pane.commandController.doCommand('cmd_moveMessage', folder('Junk'))")
+    wait_until(lambda: world.label(raw) is Label.SPAM)
+
+
+def test_the_window_undoes_a_move_and_marks_a_message(world):
+    raw = world.deliver(spam())
+    marks.undo(world.filter.store, world.story(raw)[0].id)
+    world.lands(raw, "INBOX")
+    world.drain()
+    assert (world.folders(raw), world.label(raw)) == (["INBOX"], None)
+    marks.mark(world.filter, Message(raw), Label.SPAM)
+    world.lands(raw, "Junk")
+
+
+def test_a_folder_is_trained_and_sorted_from_its_menu(world):
+    thunderbird, good, bad = world.thunderbird, [ham() for _ in range(3)], spam()
+    world.box.seed([*good, bad], "Lists", [r"\Seen"])
+    thunderbird.select([subject(bad)], "Lists")
+    thunderbird.folder_menu("Lists", "Sort This Folder")
+    world.job("went to Junk")
+    world.lands(bad, "Junk")
+    assert world.label(bad) is None  # though it was selected
+    thunderbird.folder_menu("Lists", "Train as Good Mail")
+    world.job("3 new")
+    assert [world.label(raw) for raw in good] == [Label.HAM] * 3
+
+
+def test_pop_mail_is_sorted_too(world):
+    world.filter.train([(ham(), Label.HAM) for _ in range(5)], account=world.pop.account.user)
+    good, bad = ham(), spam()
+    world.pop.seed([good, bad])
+    world.thunderbird.fetch(account=2)
+    wait_until(lambda: subject(bad) in world.thunderbird.mail("Junk", 2), 90)
+    assert list(world.thunderbird.mail("Inbox", 2)) == [subject(good)]
+    assert world.story(bad)[0].action is Action.JUNK
+
+
+def test_the_options_page_shows_the_state_and_chooses_accounts(world):
+    thunderbird = world.thunderbird
+    thunderbird.open_options()
+    text = wait_until(lambda: "Connected" in (text := thunderbird.page("options") or "") and text)
+    assert "{} good and {} spam".format(*world.filter.store.examples.counts()) in text
+    assert f"own junk filter is on for {world.box.account.user}" in text
+    assert f"own junk filter is on for {world.pop.account.user}" not in text
+    assert "POP mail may be the only copy" in text
+    for filtered in (False, True):
+        thunderbird.page("options", "document.querySelectorAll('input')[1].click()")
+        wait_until(lambda filtered=filtered: world.link.accounts()[1].filtered == filtered)
+    thunderbird.run("tabmail.closeOtherTabs(0)")
+
+
+def test_a_killed_host_loses_nothing(world):
+    raws = [spam() for _ in range(6)]
+    for raw in raws:
+        host = wait_until(world.thunderbird.host, 90)
+        world.box.deliver(raw)
+        world.thunderbird.fetch()
+        time.sleep(0.1 * raws.index(raw))
+        host.kill()
+        world.lands(raw, "Junk")
+    world.drain()
+    assert [[(one.action, one.state) for one in world.story(raw)] for raw in raws] == [
+        [(Action.JUNK, State.DONE)]
+    ] * 6
+
+
+def test_without_a_host_mail_is_left_alone_and_then_caught_up(world):
+    thunderbird, raw = world.thunderbird, spam()
+    thunderbird.spamtrainer("thunderbird", "uninstall")
+    thunderbird.host().kill()
+    wait_until(lambda: thunderbird.run(f"return {BUTTON}.getAttribute('badge')") == "!")
+    world.box.deliver(raw)
+    world.until(lambda: subject(raw) in thunderbird.mail())
+    thunderbird.click(BUTTON)
+    wait_until(lambda: "spamtrainer thunderbird install" in (thunderbird.page("options") or ""))
+    assert not world.link.connected()
+    assert world.folders(raw) == ["INBOX"]
+    # A restart forgets every event, so only catching up can find the message.
+    assert thunderbird.errors() == []
+    thunderbird.stop()
+    thunderbird.spamtrainer("thunderbird", "install")
+    thunderbird.start()
+    world.lands(raw, "Junk")
+    world.drain()
+    assert world.folders(OLD_SPAM) == ["INBOX"]
