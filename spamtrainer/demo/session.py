@@ -30,7 +30,8 @@ from spamtrainer.verdict import Label
 
 FILED = 400
 """How many invented messages the user has already filed by hand."""
-FILED_FROM_CORPUS = 2000
+FILED_FROM_CORPUS = 1200
+"""At most half of these are of each kind, and half of each kind is kept back to arrive later."""
 WAITING = 30
 """How many are in the inbox at the start."""
 
