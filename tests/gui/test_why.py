@@ -86,6 +86,7 @@ def test_a_clue_is_marked_as_a_whole_word_and_only_where_it_came_from():
     raw = b"Subject: free\nTo: free@home.example\nX-Mailer: free\n\nFREE carefree, act  now"
     assert marked(raw, ("text", "free")) == [("subject", "free"), ("text", "FREE")]
     assert marked(raw, ("to", "free"), ("sign", "free")) == [("to", "free")]
+    assert marked(raw, ("message", "x-mailer")) == [("x-mailer", "free")]
     assert marked(raw, ("message", "FREE"), match_case=True) == [("text", "FREE")]
     assert marked(raw, ("text", "act now"), ("text", "caref")) == [("text", "act  now"), ("text", "caref")]
 
@@ -97,6 +98,7 @@ def test_clues_that_a_reader_cannot_see_are_brought_into_view():
     )
     clues = ("hidden text", "poetry"), ("link", "evil.example"), ("message", "ff0000")
     assert marked(raw, *clues) == [("hidden text", "poetry"), ("link", "evil.example"), ("markup", "ff0000")]
+    assert marked(raw, ("markup", "the HTML tags"))[0] == ("markup", "<font color=ff0000>")
 
 
 @given(st.text(), st.text(max_size=4), st.sampled_from(["text", "message", "subject", "link"]))

@@ -56,9 +56,9 @@ class ScoreDetails(QWidget):
         )
 
     def point_at(self, cutoff: float) -> None:
-        """Bring the nearest row of the table into view."""
+        """Bring the row at or just below a cutoff into view."""
         if self.table.lines:
-            line = self.table.lines[round(cutoff * 100)]
+            line = self.table.lines[int(round(cutoff * 100, 6))]
             self.table.setCurrentItem(line)
             self.table.scrollToItem(line, QTreeWidget.ScrollHint.PositionAtCenter)
 

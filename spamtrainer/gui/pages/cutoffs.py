@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import (
-    QAbstractSlider,
     QBoxLayout,
     QCheckBox,
-    QDoubleSpinBox,
-    QSizePolicy,
     QStackedWidget,
     QWidget,
 )
@@ -20,16 +17,17 @@ from spamtrainer.evaluation.distribution import Distribution, Scale
 from spamtrainer.filter import Filter
 from spamtrainer.gui import words
 from spamtrainer.gui.charts.axes import decimal
-from spamtrainer.gui.charts.consequences import Consequence, consequences
+from spamtrainer.gui.charts.consequences import consequences
 from spamtrainer.gui.charts.details import ScoreDetails
 from spamtrainer.gui.charts.histogram import Bars, fitting_scale
 from spamtrainer.gui.charts.picker import CutoffPicker
 from spamtrainer.gui.jobs import Job, Latest
 from spamtrainer.gui.pages.base import Page
+from spamtrainer.gui.pages.cutoffs_controls import CutoffBox, Tile
 from spamtrainer.gui.pages.cutoffs_messages import BarMessages
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.empty import OrEmpty
-from spamtrainer.gui.widgets.plain import button, column, confirm, heading, label, panel, row, tooltip
+from spamtrainer.gui.widgets.plain import button, column, confirm, label, panel, row, tooltip
 from spamtrainer.methods.learner import HeldOut
 from spamtrainer.store.examples import Lesson
 from spamtrainer.verdict import Cutoffs
@@ -50,6 +48,8 @@ class Scores:
     in_force: Cutoffs
     chosen: Cutoffs | None
     recommended: Cutoffs
+    automatic: bool
+    """Whether the method follows the recommendation when the user has chosen nothing."""
     shortfall: str
 
     @classmethod
@@ -58,41 +58,9 @@ class Scores:
         learner = spam_filter.learner()
         return cls(
             *(learner.recipe.name, held_out, lessons, Distribution(held_out.spam, held_out.scores)),
-            *(learner.cutoffs, learner.chosen, learner.recommended(), learner.counts.shortfall()),
+            *(learner.cutoffs, learner.chosen, learner.recommended()),
+            *(learner.method.calibrated, learner.counts.shortfall()),
         )
-
-
-class CutoffBox(QDoubleSpinBox):
-    """Its arrows step along the chart's axis, so they take small steps where the axis is stretched."""
-
-    def __init__(self, handle: QAbstractSlider) -> None:
-        super().__init__(decimals=6, maximum=1)
-        self.setKeyboardTracking(False)
-        self.setAccessibleName(handle.accessibleName())
-        self._handle = handle
-        self.setLocale(QLocale.c())  # as on the axis
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.999999") + 36)
-
-    def textFromValue(self, value: float) -> str:
-        return decimal(value)
-
-    def stepBy(self, steps: int) -> None:
-        self._handle.setValue(self._handle.value() + steps)
-
-
-class Tile(QWidget):
-    """One consequence. Its height is fixed, so that the chart stays still while a cutoff is dragged."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.sentence, self.basis = heading(scale=1.05), label(muted=True)
-        self.setLayout(column(self.sentence, self.basis, None, spacing=1))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(2 * (self.sentence.fontMetrics().height() + self.fontMetrics().height()) + 2)
-
-    def say(self, consequence: Consequence) -> None:
-        self.sentence.setText(consequence.sentence)
-        self.basis.setText(consequence.basis)
 
 
 class CutoffsPage(Page):
@@ -224,7 +192,8 @@ class CutoffsPage(Page):
             self.details.point_at(draft.spam)
         advice = f"The recommended cutoffs are {_both(scores.recommended)}."
         if draft == scores.recommended:
-            advice = "These are the recommended cutoffs."
+            following = ", which adjust as you teach" if scores.automatic and not scores.chosen else ""
+            advice = f"These are the recommended cutoffs{following}."
         if len(scores.distribution.ham) < _SMALL_SAMPLE:
             advice += " This is a small sample, so leave a wide margin."
         self.advice.setText(advice)
@@ -261,12 +230,13 @@ class CutoffsPage(Page):
         """New mail is sorted by the cutoffs as soon as they are stored, so a risky one is questioned first."""
         assert self.scores
         draft = self.picker.cutoffs
+        wanted = None if self.scores.automatic and draft == self.scores.recommended else draft
         now, then = map(self.scores.distribution.outcome, (self.scores.in_force, draft))
         if then.false_positives > now.false_positives and then.false_positive_percent >= _RISKY_PERCENT:
             detail = f"{consequences(then)[0].sentence} Providers empty Junk after a few weeks."
-            confirm(self, "Send more good mail to Junk?", detail, "Apply anyway", lambda: self._store(draft))
+            confirm(self, "Send more good mail to Junk?", detail, "Apply anyway", lambda: self._store(wanted))
         else:
-            self._store(draft)
+            self._store(wanted)
 
     def _store(self, cutoffs: Cutoffs | None) -> None:
         assert self.scores
@@ -283,7 +253,7 @@ class CutoffsPage(Page):
             session.offer_resort()
 
         self._apply.setEnabled(False)
-        write(cutoffs).then(stored)
+        write(cutoffs).then(stored).always(self.invalidate)
 
 
 def _both(cutoffs: Cutoffs) -> str:

@@ -22,8 +22,8 @@ from spamtrainer.gui.jobs import Job
 from spamtrainer.gui.pages.base import Page
 from spamtrainer.gui.pages.methods_dialogs import OptionsDialog, PlanDialog
 from spamtrainer.gui.pages.methods_results import FIGURES, Results, ResultTabs
+from spamtrainer.gui.pages.methods_switch import switch
 from spamtrainer.gui.pages.methods_trials import Setup, Trial, compare, draw, setups
-from spamtrainer.gui.process import catch_up
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.empty import OrEmpty
 from spamtrainer.gui.widgets.plain import button, label, named, row, tooltip
@@ -74,6 +74,7 @@ class MethodsPage(Page):
         choice = row(self.about, self._options, self._use)
         choice.setStretchFactor(self.about, 1)
         self.lay_out("Methods", "", tools, self.table, choice, self.charts)
+        self.setEnabled(False)  # until the settings have been read
         session.theme_changed.connect(self._show_table)
 
     # What is listed
@@ -89,6 +90,7 @@ class MethodsPage(Page):
         if (found, in_use) == (self._setups, self.in_use):
             return
         self._setups, self.in_use = found, in_use
+        self.setEnabled(True)
         if not self.experiment.count():
             self.experiment.addItems([setup.title for setup in found])
         elif self.results or self._job:
@@ -256,35 +258,13 @@ class MethodsPage(Page):
     def _saved(self, job: Job[None], path: Path) -> None:
         job.then(lambda _: self.session.say(f"Saved {path.name}."))
 
-    # Switching
-
     def use(self, recipe: Recipe) -> None:
-        session = self.session
-
-        def switch(store: Store) -> list[Recipe]:
-            """Returns what restores the method's options, and then the method."""
-            before = [store.settings.recipe(recipe.name), store.settings.recipe()]
-            store.settings.set_recipe(recipe)
-            return before
-
-        def restore(store: Store, before: list[Recipe]) -> None:
-            with store.db.transaction():
-                for earlier in before:
-                    store.settings.set_recipe(earlier)
-
-        def switched(before: list[Recipe]) -> None:
-            undo = partial(session.write, partial(restore, before=before))
-            session.did(f"Switch to {recipe.name}", undo, partial(session.write, switch))
-            session.jobs.in_process(f"Teaching {recipe.name} your examples", catch_up, session.home).then(
-                ready
-            )
-
-        def ready(_: None) -> None:
-            session.say(f"Mail is now scored by {recipe.label}.")
-            session.offer_resort()
-
         self._use.setEnabled(False)
-        session.write(switch).then(switched)
+        switch(self.session, recipe).failed(self._show_refusal)
+
+    def _show_refusal(self, error: Exception) -> None:
+        self.session.show_error(error)
+        self._show_choice()
 
 
 def _swatch(ink: Ink, index: int) -> QIcon:

@@ -12,6 +12,10 @@ from spamtrainer.methods.base import Clue
 
 _MOST_OF_ONE = 12
 """How many occurrences of one clue are marked in a passage."""
+_TAG = re.compile(r"<[^<>]+>")
+_LINE = re.compile(".+")
+_ALSO = {"text": {"text", "subject"}, "to": {"to", "cc", "bcc"}}
+"""Origins that cover several parts of a message."""
 _ALWAYS = ("subject", "from", "text")
 _CAPTIONS = {
     "text": "",
@@ -46,23 +50,31 @@ def passages(message: Message, clues: Sequence[Clue], *, match_case: bool = Fals
     parts = list(_parts(message))
     markup = Passage("markup", " ".join(" ".join(message.parts.html).split()))
     for rank, clue in enumerate(clues):
-        if clue.origin == "sign" or not clue.text.strip():
-            continue
-        pattern = re.compile(
-            r"\W+".join(map(re.escape, clue.text.split())), 0 if match_case else re.IGNORECASE
-        )
-        # Graham's tokens come from anywhere, and other methods count the subject's words with the text's.
-        origins = {"text", "subject"} if clue.origin == "text" else {clue.origin}
-        home = [part for part in parts if clue.origin == "message" or part.origin in origins]
-        source = [markup] if clue.origin in ("message", "markup") else []
-        for places, whole in ((home, True), (source, True), (home + source, False)):
+        for places, pattern, whole in _searches(clue, parts, markup, match_case):
             if _mark(places, pattern, rank, whole):
                 break
     return [part for part in (*parts, markup) if part.marks or (part.origin in _ALWAYS and part.text)]
 
 
+def _searches(
+    clue: Clue, parts: list[Passage], markup: Passage, match_case: bool
+) -> Iterator[tuple[list[Passage], re.Pattern[str], bool]]:
+    """Where to look, for what, and whether as a whole word: the likeliest first."""
+    if clue.origin == "markup":  # about the HTML as a whole, not a piece of it
+        yield [markup], _TAG, False
+    elif clue.origin != "sign" and (pieces := words.visible(clue.text).split()):
+        pattern = re.compile(r"\s+".join(map(re.escape, pieces)), 0 if match_case else re.IGNORECASE)
+        anywhere = clue.origin == "message"  # as Graham's tokens are, header names and markup included
+        home = [part for part in parts if anywhere or part.origin in _ALSO.get(clue.origin, {clue.origin})]
+        yield home, pattern, True
+        if anywhere:
+            yield [part for part in parts if part.origin == clue.text.lower()], _LINE, False
+            yield [markup], pattern, True
+        yield home, pattern, False
+
+
 def _parts(message: Message) -> Iterator[Passage]:
-    content, headers = message.content, dict(message.headers)
+    content = message.content
     yield Passage("subject", words.visible(message.subject))
     yield Passage("from", words.visible(message.header("from")))
     yield Passage("text", re.sub(r"\n\s*\n", "\n\n", content.text.strip()))
@@ -73,7 +85,7 @@ def _parts(message: Message) -> Iterator[Passage]:
         ("attachment", message.attachments),
     ):
         yield Passage(origin, "\n".join(map(words.visible, dict.fromkeys(names))))
-    for name, values in headers.items():
+    for name, values in message.headers.items():
         if name not in ("subject", "from"):
             # A header of the sender's making must not pass for the text or the links.
             origin = f"{name} header" if name in _CAPTIONS else name

@@ -75,6 +75,17 @@ def test_cutoffs_can_be_typed_stepped_and_put_back(page, trained, settle):
     assert trained.store.settings.cutoffs() is None
 
 
+def test_applying_the_recommendation_lets_it_go_on_adjusting(page, trained, session, settle):
+    trained.store.settings.set_cutoffs(Cutoffs(0, 1))
+    session.model_changed.emit()
+    settle()
+    click(page, "Try recommended")
+    click(page, "Apply")
+    settle()
+    assert trained.store.settings.cutoffs() is None
+    assert "adjust as you teach" in shown_text(page)
+
+
 def test_a_cutoff_that_junks_good_mail_is_questioned_first(page, trained, settle):
     drag(page.picker, Label.SPAM, 0)
     click(page, "Apply")
