@@ -45,12 +45,7 @@ def remove_account(store: Store, address: str, keep_examples: bool = False) -> i
         store.senders.drop_account(account.address)
         forgotten = 0 if keep_examples else store.examples.forget_account(account.address)
         store.messages.drop_account(account.address)
-    if not any(_sign_in(other) == _sign_in(account) for other in accounts.all()):
-        secrets.erase(account)
+    secrets.erase(account)
     store.db.scrub()
     store.checkpoints.sweep()
     return forgotten
-
-
-def _sign_in(account: Account) -> tuple[str, str, int]:
-    return account.user, account.host, account.port
