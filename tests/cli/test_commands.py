@@ -124,3 +124,15 @@ def test_erase_leaves_no_mail_on_disk(trained, cli, home):
     assert cli("erase", "--yes").exit_code == 0
     assert traces() == (False, False, False)
     assert trained.learner().counts == (0, 0)
+
+
+def test_the_shell_completes_commands_and_options(monkeypatch):
+    def complete(line):
+        monkeypatch.setenv("_SPAMTRAINER_COMPLETE", "bash_complete")
+        monkeypatch.setenv("COMP_WORDS", line)
+        monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
+        return subprocess.check_output([sys.executable, "-m", "spamtrainer"], text=True).split()
+
+    assert complete("spamtrainer sc") == ["plain,score"]
+    assert complete("spamtrainer train --h") == ["plain,--ham", "plain,--help"]
+    assert complete("spamtrainer train --ham ") == ["file,"]
