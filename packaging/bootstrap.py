@@ -23,7 +23,7 @@ QT = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 "
     "libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 fonts-dejavu-core"
 ).split()
-TESTS = "dovecot-imapd procmail thunderbird iproute2 gnome-keyring dbus xvfb xdotool".split()
+TESTS = "dovecot-imapd dovecot-pop3d procmail thunderbird iproute2 gnome-keyring dbus xvfb xdotool".split()
 
 
 def missing(packages: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-# A folder that runs with no Python installed. `packaging/release.py` builds and tries it.
+# A folder that runs with no Python installed. `python -m tests.release` builds and tries it.
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata

@@ -27,8 +27,11 @@ def train(ham: tuple[str, ...], spam: tuple[str, ...], account: str | None) -> N
     spam_filter = open_filter()
     with show_progress() as progress:
         if account:
+            from spamtrainer.cli.signin import ask_missing_passwords
             from spamtrainer.sorting.training import train_account
+            from spamtrainer.store.accounts import Accounts
 
+            ask_missing_passwords([Accounts(spam_filter.store.db).get(account)])
             changes = train_account(spam_filter, account, ham, spam, progress)
         else:
             changes = spam_filter.train_from(ham, spam, warn, progress)
