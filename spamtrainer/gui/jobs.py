@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
@@ -56,7 +56,7 @@ class Job(Generic[T]):
 
     def progress(self, activity: str, done: int, total: int | None) -> None:
         """The callback that the work is given."""
-        if self.cancelled:
+        if self.cancelled or self._jobs.closed:
             raise Cancelled
         if time.monotonic() >= self._due or activity != self.state[0]:
             self._due = time.monotonic() + _REPORT_EVERY
@@ -70,11 +70,11 @@ class Job(Generic[T]):
             outcome = partial(self._deliver, work(self.progress))
         except Cancelled:
             self.cancel()
-            self._jobs.post(partial(self._end, None))
+            self._jobs.post(partial(self.end, None))
         except Exception as error:
-            self._jobs.post(partial(self._end, partial(self._fail, error)))
+            self._jobs.post(partial(self.end, partial(self._fail, error)))
         else:
-            self._jobs.post(partial(self._end, outcome))
+            self._jobs.post(partial(self.end, outcome))
 
     def _report(self) -> None:
         if not self.cancelled:
@@ -89,7 +89,7 @@ class Job(Generic[T]):
     def _fail(self, error: Exception) -> None:
         self._failed(error)
 
-    def _end(self, outcome: Callable[[], None] | None) -> None:
+    def end(self, outcome: Callable[[], None] | None) -> None:
         self._jobs.running.remove(self)
         try:
             if outcome and not self.cancelled:
@@ -145,10 +145,22 @@ class Jobs(QObject):
         self._threads = [other for other in self._threads if other.is_alive()] + [thread]
         return thread
 
-    def close(self, patience: float = 1.0) -> None:
+    @contextmanager
+    def showing(self, activity: str) -> Iterator[Progress]:
+        """From a worker thread: show progress in the status bar. Only closing the window stops the work."""
+        job: Job[None] = Job(self, "")
+        job.state = (activity, 0, None)
+        self.post(partial(self.running.append, job))
+        try:
+            yield job.progress
+        finally:
+            self.post(partial(job.end, None))
+
+    def abandon(self) -> None:
+        """Stop all work at its next report of progress, and deliver no more results."""
         self.closed = True
-        for job in self.running:
-            job.cancel()
+
+    def wait(self, patience: float = 1.0) -> None:
         deadline = time.monotonic() + patience
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
@@ -157,44 +169,50 @@ class Jobs(QObject):
 class Lane(Generic[R]):
     """One thread that owns a resource, such as a store or a connection, and does jobs with it in order."""
 
-    def __init__(self, jobs: Jobs, opener: Callable[[], AbstractContextManager[R]]) -> None:
+    def __init__(
+        self, jobs: Jobs, opener: Callable[[], AbstractContextManager[R]], *, lasting: bool = False
+    ) -> None:
+        """A `lasting` lane does what is queued even after the window has closed."""
         self.resource: R | None = None
         self._jobs = jobs
         self._opener = opener
+        self._lasting = lasting
         self._opened = ExitStack()
         self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self.thread = jobs.spawn(self._serve)
 
+    @property
+    def busy(self) -> bool:
+        return not self._queue.empty()
+
     def submit(self, work: Callable[[R, Progress], T], title: str = "") -> Job[T]:
         job = self._jobs.new(title)
-        self._queue.put(partial(job.run, lambda progress: work(self.open(), progress)))
+        self._queue.put(partial(job.run, lambda progress: work(self._open(), progress)))
         return job
 
-    def open(self) -> R:
-        """On the lane's own thread, like `release`."""
+    def stop(self) -> None:
+        self._queue.put(None)
+
+    def _open(self) -> R:
         if self.resource is None:
             self.resource = self._opened.enter_context(self._opener())
         return self.resource
 
-    def release(self) -> None:
-        self.resource = None
-        self._opened.close()
-
-    def stop(self) -> None:
-        """End the thread once it has done what is queued."""
-        self._queue.put(None)
-
     def _serve(self) -> None:
-        while step := self._queue.get():
-            step()
-        self.release()
+        with self._opened:
+            while step := self._queue.get():
+                if self._lasting or not self._jobs.closed:
+                    step()
 
 
 class Latest:
     """Holds a job, and cancels the one before, so that a stale answer never shows."""
 
-    def __init__(self) -> None:
+    def __init__(self, owner: QObject | None = None) -> None:
+        """The job is cancelled too when its `owner` is destroyed."""
         self._job: Job[Any] | None = None
+        if owner is not None:
+            owner.destroyed.connect(lambda: self.cancel())
 
     def __call__(self, job: Job[T]) -> Job[T]:
         self.cancel()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtCore import QPersistentModelIndex as Persistent
-from PySide6.QtGui import QFont, QIcon, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QFont, QIcon, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QFrame,
     QListWidget,
@@ -38,6 +38,13 @@ class SourceList(QListWidget):
         self.viewport().setAutoFillBackground(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Entry(self, strong))
+        self.by_keyboard = True
+        """After a click the focus moves on to the page, so that its keys work. The arrow keys keep it here."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.by_keyboard = False
+        super().mousePressEvent(event)
+        self.by_keyboard = True
 
     def add(self, text: str, icon: str = "", indent: int = 0) -> QListWidgetItem:
         item = QListWidgetItem(text, self)
@@ -66,9 +73,7 @@ class _Entry(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if selected:
             accent = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
-            focused = self._view.hasFocus() and self._view.window().testAttribute(
-                Qt.WidgetAttribute.WA_KeyboardFocusChange
-            )
+            focused = self._view.hasFocus()
             painter.setPen(palette.text().color() if focused else Qt.GlobalColor.transparent)
             painter.setBrush(accent if lit else theme.blend(accent, palette.window().color(), 0.22))
             painter.drawRoundedRect(QRectF(box), 6, 6)

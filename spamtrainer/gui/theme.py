@@ -12,6 +12,9 @@ from spamtrainer.verdict import Label, Verdict
 
 ICONS = Path(__file__).parent.parent / "resources" / "icons"
 
+FOLDER_ICONS = {"inbox": "inbox", "junk": "junk", "sent": "sent", "trash": "trash"}
+"""By a folder's role."""
+
 # Blue, grey and orange stay apart in every common kind of colour blindness. Each has its own shape as well.
 _LIGHT = {"ham": "#0b66b3", "unsure": "#6a6f77", "spam": "#c2470a"}
 _DARK = {"ham": "#66b2f5", "unsure": "#b0b5bd", "spam": "#ff9d4d"}

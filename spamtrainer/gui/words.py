@@ -28,6 +28,12 @@ def visible(text: str) -> str:
     return " ".join(_DIRECTION.sub("", text[:500]).split())
 
 
+def progress(activity: str, done: int, total: int | None) -> str:
+    if total:
+        return f"{activity}: {done:,} of {total:,}"
+    return f"{activity}: {done:,}" if done else f"{activity}…"
+
+
 def date(seconds: float) -> str:
     """Short: the time for today, and the year only for another one."""
     if seconds <= 0:

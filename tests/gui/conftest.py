@@ -1,11 +1,37 @@
 import pytest
 
+from tests import samples
 from tests.gui import driving
 
 
 def pytest_itemcollected(item):
     # The off-screen platform warns of what it lacks, which says nothing about our code.
     item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
+
+
+@pytest.fixture(autouse=True)
+def _own_desktop(tmp_path, monkeypatch):
+    """No test looks a server up on the internet, or writes to the developer's own folders."""
+    monkeypatch.setattr("spamtrainer.imap.discovery.discover", lambda address: None)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture
+def box(mailbox, home):
+    """A mailbox that is added and trained from Archive and Junk. Ask for it before `window`."""
+    mailbox.seed([samples.ham(100), samples.spam(100), samples.ham(101), samples.spam(101)])
+    driving.file_examples(mailbox)
+    driving.add_and_train(home, mailbox.account)
+    return mailbox
+
+
+@pytest.fixture
+def inbox(window):
+    """The Mail page, once its first rows have their scores."""
+    page = window.go("mail")
+    driving.until(lambda: driving.scored(page.browser))
+    return page
 
 
 @pytest.fixture
@@ -26,6 +52,7 @@ def window(qtbot, session):
     qtbot.addWidget(shown)
     shown.show()
     shown.activateWindow()
+    driving.until(shown.isActiveWindow)
     return shown
 
 

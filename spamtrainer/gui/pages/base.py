@@ -13,6 +13,9 @@ MARGIN = 16
 class Page(QWidget):
     """`refresh` runs when the page is first shown, and after a change: soon if in view, else when next shown."""
 
+    aside: QWidget | None = None
+    """Shown in the sidebar, under the list of pages."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session

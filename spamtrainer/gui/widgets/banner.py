@@ -1,12 +1,12 @@
 """A strip that says one thing and offers what to do about it."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from spamtrainer.gui import theme
-from spamtrainer.gui.widgets.empty import Choice
-from spamtrainer.gui.widgets.plain import button, label, row
+from spamtrainer.gui.widgets.empty import Choice, Choices
+from spamtrainer.gui.widgets.plain import label, named, row
 from spamtrainer.verdict import Verdict
 
 
@@ -19,12 +19,12 @@ class Banner(QWidget):
         super().__init__()
         self._tone = Verdict.SPAM if warning else Verdict.HAM
         self.text = label(selectable=True)
-        self._buttons = row()
+        self._buttons = Choices()
         layout = row(self.text, self._buttons)
         layout.setContentsMargins(14, 7, 8, 7)
         layout.setStretchFactor(self.text, 1)
         if closable:
-            close = QToolButton(autoRaise=True, accessibleName="Dismiss", toolTip="Dismiss")
+            close = named(QToolButton(autoRaise=True), "Dismiss")
             theme.set_icon(close, "close")
             close.clicked.connect(self.hide)
             close.clicked.connect(self.dismissed)
@@ -36,12 +36,7 @@ class Banner(QWidget):
     def say(self, text: str, *choices: Choice) -> None:
         self.text.setText(text)
         self.setAccessibleName(text)
-        while item := self._buttons.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
-        for choice in choices:
-            self._buttons.addWidget(button(*choice), alignment=Qt.AlignmentFlag.AlignVCenter)
+        self._buttons.offer(choices)
         self.setVisible(bool(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,14 +1,44 @@
 """What stands in for content that is missing, on its way or out of reach."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QWidget
 
-from spamtrainer.gui.widgets.plain import button, column, heading, label, panel, row
+from spamtrainer.gui import words
+from spamtrainer.gui.widgets.plain import button, column, heading, label, named, panel, row
 
 Choice = tuple[str, Callable[[], object]]
 """A button's text, and what it does."""
+
+
+def progress_bar() -> QProgressBar:
+    bar = named(QProgressBar(textVisible=False), "Progress")
+    bar.setFixedHeight(10)
+    return bar
+
+
+class Choices(QHBoxLayout):
+    """A row of buttons. Offering the same again leaves them in place, so that none vanishes under a click."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._actions: dict[str, Callable[[], object]] = {}
+
+    def offer(self, choices: Iterable[Choice]) -> None:
+        before, self._actions = list(self._actions), dict(choices)
+        if list(self._actions) != before:
+            while item := self.takeAt(0):
+                if old := item.widget():
+                    old.hide()
+                    old.deleteLater()
+            for text in self._actions:
+                self.addWidget(button(text, partial(self._run, text)))
+
+    def _run(self, text: str) -> None:
+        self._actions[text]()
 
 
 def show_progress(bar: QProgressBar, done: int, total: int | None) -> None:
@@ -23,8 +53,8 @@ class EmptyState(QWidget):
         self.text = label(muted=True)
         for line in (self.title, self.text):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.bar = QProgressBar(textVisible=False, maximumHeight=8, accessibleName="Progress")
-        self._buttons = row()
+        self.bar = progress_bar()
+        self._buttons = Choices()
         middle = panel(column(None, self.title, self.text, self.bar, 4, row(None, self._buttons, None), None))
         middle.setMaximumWidth(460)
         layout = row(None, middle, None, margin=16)
@@ -37,16 +67,11 @@ class EmptyState(QWidget):
         self.text.setText(text)
         show_progress(self.bar, 0, None)
         self.bar.setVisible(busy)
-        while item := self._buttons.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
-        for choice in choices:
-            self._buttons.addWidget(button(*choice))
+        self._buttons.offer(choices)
 
     def progress(self, activity: str, done: int, total: int | None) -> None:
         """Fits `Job.watch`."""
-        self.text.setText(f"{activity}: {done:,} of {total:,}" if total else activity)
+        self.text.setText(words.progress(activity, done, total))
         show_progress(self.bar, done, total)
 
 
@@ -61,8 +86,17 @@ class OrEmpty(QStackedWidget):
         self.addWidget(content)
 
     def say(self, title: str, text: str = "", *choices: Choice, busy: bool = False) -> None:
+        focused = self.window().focusWidget() is self.content
         self.empty.say(title, text, *choices, busy=busy)
         self.setCurrentWidget(self.empty)
+        if focused:  # hold it for the content's return
+            self.setFocus()
 
     def show_content(self) -> None:
         self.setCurrentWidget(self.content)
+        if self.window().focusWidget() in (self, self.empty):
+            self.content.setFocus()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.currentWidget() is self.content:
+            self.content.setFocus()

@@ -2,22 +2,27 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPalette
+from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
 
 from spamtrainer.gui import theme
 
+W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | int | None
 """In a row or a column, a number is a gap and None is a stretch."""
 
@@ -34,13 +39,37 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = True, selectable:
     return result
 
 
-def heading(text: str = "", scale: float = 1.4, *, wrap: bool = True) -> QLabel:
-    result = label(text, wrap=wrap)
-    font = result.font()
+class Line(QLabel):
+    """One line that takes what room there is, and is cut short with the whole of it in a tooltip."""
+
+    def __init__(self, text: str = "", *, muted: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        if muted:
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def enlarge(widget: W, scale: float) -> W:
+    font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setWeight(QFont.Weight.DemiBold)
-    result.setFont(font)
-    return result
+    widget.setFont(font)
+    return widget
+
+
+def heading(text: str = "", scale: float = 1.4, *, wrap: bool = True) -> QLabel:
+    return enlarge(label(text, wrap=wrap), scale)
 
 
 def tooltip(text: str) -> str:
@@ -60,6 +89,46 @@ def button(text: str, action: Callable[[], object], icon: str = "") -> QPushButt
     if icon:
         theme.set_icon(result, icon)
     return result
+
+
+def action(
+    parent: QWidget, text: str, run: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
+    result = QAction(text, parent)
+    result.triggered.connect(lambda: run())
+    bindings = (
+        [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys
+    )
+    result.setShortcuts(list(dict.fromkeys(sequence for binding in bindings for sequence in binding)))
+    return result
+
+
+def named(widget: W, name: str) -> W:
+    """Give the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def field(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
+    return named(QLineEdit(text, placeholderText=placeholder), name)
+
+
+def search_field(name: str) -> QLineEdit:
+    result = field(name, placeholder=name)
+    result.setClearButtonEnabled(True)
+    result.setFixedWidth(result.fontMetrics().horizontalAdvance("n") * 28)
+    theme.set_icon(result.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition), "search")
+    return result
+
+
+def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setHorizontalSpacing(12)
+    for title, part in rows:
+        layout.addRow(title, part)
+    return layout
 
 
 def row(*items: Item, margin: int = 0, spacing: int = 8) -> QBoxLayout:
@@ -94,9 +163,14 @@ def _filled(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: i
 def confirm(
     parent: QWidget, question: str, detail: str, yes: str, action: Callable[[], object]
 ) -> QMessageBox:
+    return choose(parent, f"{question}\n\n{detail}".strip(), (yes, action))
+
+
+def choose(parent: QWidget, question: str, *choices: tuple[str, Callable[[], object]]) -> QMessageBox:
     """Ask without blocking the event loop. Cancel is the default."""
-    box = _box(parent, QMessageBox.Icon.Question, f"{question}\n\n{detail}".strip())
-    box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: action())
+    box = _box(parent, QMessageBox.Icon.Question, question)
+    for text, run in choices:
+        box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _, run=run: run())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
     return box

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QStackedWidget, QTabBar, QWidget
 
 from spamtrainer.gui import words
 from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets.banner import Banner
 from spamtrainer.gui.widgets.empty import OrEmpty
-from spamtrainer.gui.widgets.plain import column, heading, label, panel, row, tooltip
+from spamtrainer.gui.widgets.plain import Line, column, enlarge, named, panel, row
 
 if TYPE_CHECKING:
     from spamtrainer.gui.why import WhyView
@@ -17,22 +18,27 @@ if TYPE_CHECKING:
 MESSAGE, WHY, LINKS, SOURCE = range(4)
 
 
+def decoded(message: "Message") -> "Message":
+    """Do the slow part of showing a message now, on a worker thread."""
+    _ = message.content, message.date
+    return message
+
+
 class Preview(OrEmpty):
     def __init__(self, session: Session) -> None:
         super().__init__(QWidget())
         self._session = session
         self.message: Message | None = None
-        self.subject = heading(scale=1.15, wrap=False)
-        self.sender_line = label(muted=True, wrap=False, selectable=True)
-        self.attachments = label(muted=True, wrap=False, selectable=True)
-        for line in (self.subject, self.sender_line, self.attachments):
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.tabs = QTabBar(drawBase=False, expanding=False, accessibleName="View of the message")
+        self.subject = enlarge(Line(), 1.15)
+        self.sender_line = Line(muted=True)
+        self.attachments = Line(muted=True)
+        self.reason = Banner(closable=False)
+        self.tabs = named(QTabBar(drawBase=False, expanding=False), "View of the message")
         self.tabs.setUsesScrollButtons(False)
         for title in ("Message", "Why", "Links", "Source"):
             self.tabs.addTab(title)
         self.tabs.currentChanged.connect(self._fill)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Text of the message")
+        self.text = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Text of the message")
         self.text.setFrameShape(QFrame.Shape.StyledPanel)
         self.text.document().setDocumentMargin(10)
         self.why: WhyView | None = None
@@ -41,7 +47,7 @@ class Preview(OrEmpty):
         lines = panel(column(self.subject, self.sender_line, self.attachments, 6, spacing=2))
         top = row(lines, column(None, self.tabs))
         top.setStretchFactor(lines, 1)
-        layout = column(6, top, self._views, spacing=0)
+        layout = column(6, top, self.reason, self._views, spacing=0)
         layout.setStretchFactor(self._views, 1)
         self.content.setLayout(layout)
         self.clear()
@@ -49,6 +55,9 @@ class Preview(OrEmpty):
     def clear(self, title: str = "", text: str = "Select a message to read it here.") -> None:
         self.message = None
         self.say(title, text)
+
+    def show_reason(self, reason: str) -> None:
+        self.reason.say(reason)
 
     def show_message(self, message: "Message") -> None:
         self.message = message
@@ -61,7 +70,6 @@ class Preview(OrEmpty):
             (self.attachments, f"Attached: {', '.join(message.attachments)}"),
         ):
             line.setText(words.visible(text))
-            line.setToolTip(tooltip(line.text()))
         self.attachments.setVisible(bool(message.attachments))
         links = len({link.target for link in message.content.links})
         self.tabs.setTabText(LINKS, f"Links ({links})" if links else "Links")

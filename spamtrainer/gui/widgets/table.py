@@ -174,7 +174,8 @@ class MessageTable(QTableView):
         self.source.set_rows(rows)
 
     def positions(self) -> list[int]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         return sorted({number for span in spans for number in range(span.top(), span.bottom() + 1)})
 
     def selected(self) -> list[Row]:

@@ -1,0 +1,109 @@
+"""The pictures in the docs, taken of the demo: `python -m tests.screenshots`.
+
+The options show the same pages on real mail, in the dark or on a display, for a look before a release.
+"""
+
+import argparse
+import os
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtGui import QFont
+
+from spamtrainer.demo.session import demo
+from spamtrainer.gui.app import application
+from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets.preview import MESSAGE, WHY
+from spamtrainer.gui.window import MainWindow
+from spamtrainer.imap import secrets
+from spamtrainer.store.accounts import Accounts
+from spamtrainer.store.store import Store
+from spamtrainer.verdict import Verdict
+from tests.gui import driving
+from tests.gui.driving import at_step, click, enter_account, pause, scored, set_dark, settle, until
+
+
+@contextmanager
+def opened(home):
+    session = Session(home)
+    window = MainWindow(session)
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    try:
+        yield window
+    finally:
+        window.close()
+        session.close()
+
+
+def first_start(window, account, save):
+    at_step(window, "Welcome")
+    save(window, "welcome")
+    enter_account(window, account, secrets.get(account))
+    until(at_step(window, "Folders").picker.labels)
+    save(window, "folders")
+    click(window, "Learn")
+    if until(lambda: {"Doubts", "Ready"} & {type(window.setup.step).__name__}) == {"Doubts"}:
+        save(window, "doubts")
+        click(window, "Continue")
+    at_step(window, "Ready")
+    save(window, "ready")
+
+
+def pages(window, save):
+    session = window.session
+    activity = window.go("activity")
+    until(lambda: len(activity.browser.table.rows) >= 8)
+    session.servers.sort_now()
+    save(window, "activity")
+
+    mail = window.go("mail").browser
+    until(lambda: scored(mail))
+    mail.table.go_to(next(at for at, row in enumerate(mail.table.rows) if row.verdict is Verdict.SPAM))
+    save(window, "mail")
+    mail.preview.tabs.setCurrentIndex(WHY)
+    save(window, "why")
+    mail.preview.tabs.setCurrentIndex(MESSAGE)
+
+    click(window.go("methods"), "Compare")
+    for name in ("methods", "review", "cutoffs", "training", "settings"):
+        window.go(name)
+        save(window, name)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--into", type=Path, default=Path(__file__).parent.parent / "docs" / "images")
+    parser.add_argument("--corpus", type=Path)
+    parser.add_argument("--dark", action="store_true")
+    options = parser.parse_args()
+    options.into.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    driving.TIMEOUT = 600
+    app = application()
+    app.setFont(QFont(["Noto Sans", app.font().family()], 10))
+    set_dark(options.dark)
+
+    def save(window, name):
+        settle(window.session)
+        pause(0.3)
+        window.grab().save(str(options.into / f"{name}.png"), quality=0)
+
+    with demo(options.corpus, interval=1.0) as home, tempfile.TemporaryDirectory() as fresh:
+        with Store(home) as store:
+            [account] = Accounts(store.db).all()
+        with opened(home) as window:
+            pages(window, save)
+            if not options.dark:
+                set_dark(True)
+                window.go("mail")
+                save(window, "dark")
+                set_dark(False)
+        with opened(Path(fresh)) as window:
+            first_start(window, account, save)
+
+
+if __name__ == "__main__":
+    main()
