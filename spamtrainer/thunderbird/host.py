@@ -1,6 +1,7 @@
 """The native-messaging host: it answers the add-on's requests, one at a time, until Thunderbird hangs up."""
 
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -10,7 +11,6 @@ from dataclasses import replace
 from email.utils import getaddresses
 from functools import cached_property
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -94,7 +94,6 @@ class Host:
         self._orders = Orders(self._desk)
         self._person = Person(self._desk, self._orders)
         self._jobs: dict[int, Filing | FolderTraining] = {}
-        self._numbers = count(1)
         self._errand = 0
         """The last one handed to the add-on."""
 
@@ -135,6 +134,8 @@ class Host:
                 extra = self._job(request.job).finish(stopped=request.stopped, agreed=request.agreed)
                 if "question" not in extra:
                     del self._jobs[request.job]
+            case ask.Abandon():
+                desk.link.report(request.errand, 0, 0, request.reason)
             case ask.Settle():
                 orders.settle(request.done, request.failed)
                 if request.failed:
@@ -207,17 +208,16 @@ class Host:
         return {"watches": watches, "tag": UNSURE_TAG, "notices": notices}
 
     def _begin(self, request: ask.Begin) -> int:
-        desk, number = self._desk, next(self._numbers)
-        if request.kind is not ask.Kind.ERRAND:
-            for folder in request.folders:
-                self._owner(folder)
-        if request.kind in (ask.Kind.ARRIVALS, ask.Kind.SORT):
-            asked = request.kind is ask.Kind.SORT
-            self._jobs[number] = Filing(desk, self._orders, self._progress, request.folders, asked=asked)
+        for folder in request.folders:
+            self._owner(folder)
+        number = secrets.randbits(48)  # a job that began under an earlier host must match none
+        if request.kind is ask.Kind.TRAIN:
+            self._jobs[number] = FolderTraining(self._desk, self._progress, request.total, request.errand)
         else:
-            errand = desk.link.errand() if request.kind is ask.Kind.ERRAND else None
-            self._errand = errand.id if errand else self._errand
-            self._jobs[number] = FolderTraining(desk, self._progress, request.total, errand)
+            asked = request.kind is ask.Kind.SORT
+            self._jobs[number] = Filing(
+                self._desk, self._orders, self._progress, request.folders, asked=asked
+            )
         return number
 
     def _job(self, number: int) -> Filing | FolderTraining:
@@ -231,7 +231,7 @@ class Host:
         if errand and errand.id != self._errand:
             self._errand, lessons = errand.id, errand_lessons(desk, errand)
         stale = desk.link.accounts(desk.profile) != desk.accounts
-        return {"lessons": lessons, "find": self._orders.seek(), "stale": stale}
+        return {"errand": self._errand, "lessons": lessons, "find": self._orders.seek(), "stale": stale}
 
     def _status(self) -> object:
         desk, settings = self._desk, JunkSettings(self._preferences)

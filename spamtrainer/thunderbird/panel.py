@@ -39,4 +39,4 @@ def panel(desk: Desk, message: Message, *, evidence: bool) -> Panel:
         }
         for origin, text, ham, spam, weight in (learner.explain(message).clues[:CLUES] if evidence else [])
     ]
-    return Panel(kind, f"{words} · {judgement.score:.2f}", notes, clues)
+    return Panel(kind, f"{words} · {judgement.score:.3f}", notes, clues)

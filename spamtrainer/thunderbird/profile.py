@@ -31,8 +31,9 @@ class JunkSettings:
                 self._values = {name: json.loads(value, strict=False) for name, value in pairs}
 
     def warnings(self, account_id: str, name: str) -> list[str]:
+        # An account that is too new to be in the file has the defaults.
         server = self._values.get(f"mail.account.{account_id}.server")
-        if not server:
+        if not self._values:
             return [
                 f"Thunderbird's settings for {name} could not be read: {_WHERE}, "
                 "check that its own filter and its automatic deletion are off."

@@ -76,8 +76,6 @@ class Kind(StrEnum):
     ARRIVALS = "arrivals"
     SORT = "sort"
     TRAIN = "train"
-    ERRAND = "errand"
-    """Training that the window asked for."""
 
 
 class Request(Struct, tag_field="op", tag=str.lower, kw_only=True):
@@ -129,6 +127,13 @@ class Begin(Request):
     kind: Kind
     total: Number = 0
     folders: tuple[str, ...] = ()
+    errand: Number = 0
+    """For training that the window asked for."""
+
+
+class Abandon(Request):
+    errand: Number
+    reason: str
 
 
 class Gather(Request):

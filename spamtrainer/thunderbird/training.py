@@ -30,7 +30,7 @@ def errand_lessons(desk: Desk, errand: Errand) -> list[dict[str, object]]:
 
 
 class FolderTraining:
-    def __init__(self, desk: Desk, progress: Progress, total: int, errand: Errand | None) -> None:
+    def __init__(self, desk: Desk, progress: Progress, total: int, errand: int) -> None:
         self._desk = desk
         self._progress = progress
         self._total = total
@@ -86,4 +86,4 @@ class FolderTraining:
         return {"summary": summary}
 
     def _report(self, summary: str = "") -> bool:
-        return not self._errand or self._desk.link.report(self._errand.id, self._read, self._total, summary)
+        return not self._errand or self._desk.link.report(self._errand, self._read, self._total, summary)

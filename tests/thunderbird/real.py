@@ -235,11 +235,12 @@ class Thunderbird:
         return None
 
     def errors(self):
-        """What the add-on has thrown and not caught."""
+        """What the add-on has thrown and not caught, but for requests of pages that were closed."""
         return self.run(
             """return Services.console.getMessageArray()
               .filter((entry) => entry instanceof Ci.nsIScriptError && entry.sourceName.startsWith("moz-extension:"))
-              .filter((entry) => !entry.flags).map((entry) => entry.message);"""
+              .filter((entry) => !entry.flags).map((entry) => entry.message)
+              .filter((message) => !message.includes("after context unloaded"));"""
         )
 
     def fetch(self, name="Inbox", account=1):
@@ -254,10 +255,21 @@ class Thunderbird:
     def mail(self, name="Inbox", account=1):
         """A folder as Thunderbird knows it: each message's keywords and junk score, by subject."""
         return self.run(
-            """return Object.fromEntries(headers(...arguments).map((header) => [header.subject,
+            """return Object.fromEntries(headers(...arguments).map((header) => [header.mime2DecodedSubject,
               { keywords: header.getStringProperty("keywords"), junk: header.getStringProperty("junkscore") }]));""",
             name,
             account,
+        )
+
+    def size(self, name):
+        return self.run("return folder(arguments[0])?.getTotalMessages(false)", name)
+
+    def download(self, name):
+        """Have a folder's messages on disk, as Thunderbird does by itself when it is idle."""
+        self.run(
+            "await new Promise((done) => folder(arguments[0])"
+            ".downloadAllForOffline({ OnStartRunningUrl() {}, OnStopRunningUrl: () => done() }, null))",
+            name,
         )
 
     def select(self, subjects, name="Inbox", account=1):
@@ -270,7 +282,7 @@ class Thunderbird:
             """const [subjects, name, account] = arguments;
             tabmail.switchToTab(0);
             pane.displayFolder(folder(name, account));
-            const rows = () => headers(name, account).filter(({ subject }) => subjects.includes(subject))
+            const rows = () => headers(name, account).filter((header) => subjects.includes(header.mime2DecodedSubject))
               .map((header) => pane.gDBView.findIndexOfMsgHdr(header, true));
             while (!pane.gDBView || rows().some((row) => row > 1e9)) await sleep(50);
             pane.threadTree.selectedIndices = rows();
@@ -323,7 +335,7 @@ class Thunderbird:
         return self.run(
             """const [name, expression] = arguments;
             const view = [...WebExtensionPolicy.getByID(arguments[2]).extension.views]
-              .find((each) => each.uri.spec.endsWith(`/${name}.html`));
+              .find((each) => each.uri.spec.includes(`/${name}.html`));
             const manager = view?.xulBrowser?.messageManager;
             if (!manager) return null;
             const script = `const { document } = content; sendAsyncMessage("test:page", ${expression});`;

@@ -7,8 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from spamtrainer.filter import Filter
+from spamtrainer.imap.signin import connect
 from spamtrainer.mail.message import Message
 from spamtrainer.sorting import marks
+from spamtrainer.sorting.accounts import add_account
 from spamtrainer.store.decisions import Action, Decisions, State
 from spamtrainer.thunderbird.link import Link
 from spamtrainer.verdict import Cutoffs, Label
@@ -205,7 +207,7 @@ def test_the_verdict_shows_and_a_rescued_message_stays(world):
     thunderbird, raw = world.thunderbird, world.deliver(spam())
     thunderbird.select([subject(raw)], "Junk")
     judgement, evidence = world.filter.explain(Message(raw))
-    wait_until(lambda: thunderbird.run(f"return {VERDICT}.label") == f"Spam · {judgement.score:.2f}")
+    wait_until(lambda: thunderbird.run(f"return {VERDICT}.label") == f"Spam · {judgement.score:.3f}")
     thunderbird.click(VERDICT)
     wait_until(lambda: evidence.clues[0].text in (thunderbird.page("panel") or ""))
     thunderbird.page("panel", "document.getElementById('ham').click()")
@@ -241,6 +243,13 @@ def test_thunderbirds_own_filter_never_teaches(world):
     world.until(lambda: thunderbird.mail().get(subject(raw), {}).get("junk") == "100")
     world.drain()
     assert world.label(raw) is None
+    asked = [spam(), ham()]
+    world.box.seed(asked, "Archive", [r"\Seen"])
+    thunderbird.select(list(map(subject, asked)), "Archive")
+    thunderbird.run("pane.commandController.doCommand('cmd_recalculateJunkScore')")
+    wait_until(lambda: thunderbird.mail("Archive")[subject(asked[0])]["junk"] == "100")
+    world.drain()
+    assert list(map(world.label, asked)) == [None, None]
     thunderbird.run("MailServices.junk.resetTrainingData()")
 
 
@@ -296,6 +305,27 @@ def test_the_options_page_shows_the_state_and_chooses_accounts(world):
         thunderbird.page("options", "document.querySelectorAll('input')[1].click()")
         wait_until(lambda filtered=filtered: world.link.accounts()[1].filtered == filtered)
     thunderbird.run("tabmail.closeOtherTabs(0)")
+
+
+def test_mail_seen_over_imap_too_is_filed_once_and_teaches_nothing(world):
+    store, account = world.filter.store, world.box.account
+    before = store.examples.counts()
+    with connect(account) as connection:
+        add_account(store, account, connection)
+    raws = [spam() for _ in range(4)]
+    for raw in raws:
+        world.box.deliver(raw)
+        if raws.index(raw) % 2:
+            world.lands(raw, "Junk")
+        world.thunderbird.fetch()
+        world.thunderbird.spamtrainer("sort")
+        world.lands(raw, "Junk")
+    world.drain()
+    world.thunderbird.spamtrainer("sort")
+    assert [[one.summary for one in world.story(raw) if one.state is State.DONE] for raw in raws] == [
+        ["Moved to Junk"]
+    ] * 4
+    assert store.examples.counts() == before
 
 
 def test_a_killed_host_loses_nothing(world):

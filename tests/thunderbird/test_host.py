@@ -337,10 +337,10 @@ def test_the_window_trains_from_thunderbirds_folders(spam_filter, unconnected):
     assert link.connected()
     (account,) = link.accounts()
     link.request_training({account.key: {one.id: one.suggested for one in account.folders if one.suggested}})
-    lessons = unconnected.poll()["lessons"]
+    errand = unconnected.poll()
     assert unconnected.poll()["lessons"] == []
-    job = unconnected.ask("begin", kind="errand", total=60)
-    for lesson in lessons:
+    job = unconnected.ask("begin", kind="train", errand=errand["errand"], total=60)
+    for lesson in errand["lessons"]:
         mail = unconnected.within(lesson["folder"].removeprefix(folder_id("")))
         unconnected.ask("gather", job=job, label=lesson["label"], messages=[one.whole() for one in mail])
         assert not link.training().finished
@@ -353,7 +353,7 @@ def test_the_window_trains_from_thunderbirds_folders(spam_filter, unconnected):
 def test_the_window_can_cancel_its_training(addon, trained):
     link = Link(trained.store)
     link.request_training({"profile/account1": {folder_id("INBOX"): Label.HAM}})
-    job = addon.ask("begin", kind="errand", total=1)
+    job = addon.ask("begin", kind="train", errand=addon.poll()["errand"], total=1)
     link.cancel_training()
     assert addon.ask("gather", job=job, label="ham", messages=[addon.mail[0].whole()]) == {"stop": True}
     assert trained.store.examples.counts() == (100, 100)
@@ -373,7 +373,7 @@ def test_the_verdict_has_the_filters_score_and_evidence(addon, trained):
     mail = addon.add(spam(500))
     shown = addon.ask("verdict", message=mail.whole(), evidence=True)
     judgement, evidence = trained.explain(Message(mail.raw))
-    assert shown["headline"] == f"Spam · {judgement.score:.2f}"
+    assert shown["headline"] == f"Spam · {judgement.score:.3f}"
     assert shown["clues"][0]["text"] == evidence.clues[0].text
     addon.mark(mail, "ham")
     assert addon.ask("verdict", message=mail.whole())["kind"] == "ham"

@@ -37,6 +37,14 @@ interface Lesson {
   limit: number | null;
 }
 
+interface Errands {
+  errand: number;
+  lessons: Lesson[];
+  find: { folder: string; message_id: string }[];
+  /** Whether the window has changed which accounts are filtered. */
+  stale: boolean;
+}
+
 interface JobState {
   title: string;
   text: string;

@@ -5,14 +5,20 @@ import { all, batches, consult, describe, queue, read } from "./mail.js";
 
 const HEADERS_AT_ONCE = 1000;
 const SETTLE_MS = 2000;
+const ARRIVAL_MS = 30_000;
 
 /** The inbox messages that the host has dealt with. */
-export const known = new Set();
+const known = new Set();
+/** Mail that has only just been announced. */
+const latest = new Set();
 /** @type {Map<string, Watch>} */
 let watches = new Map();
 /** By folder: its size, and how much it has grown unannounced. @type {Map<string, Growth>} */
 const growth = new Map();
 /** @typedef {{ size: number, unannounced: number, timer?: number }} Growth */
+
+/** Whether Thunderbird's own filter may still be at work on a message. @param {number} id */
+export const isArriving = (id) => latest.has(id) && !known.has(id);
 
 export async function reportAccounts() {
   const folders = await messenger.folders.query({ isRoot: false, isVirtual: false });
@@ -89,6 +95,8 @@ async function offer(messages) {
 
 messenger.messages.onNewMailReceived.addListener(async ({ id = "" }, list) => {
   const messages = await all(list);
+  messages.forEach((message) => latest.add(message.id));
+  setTimeout(() => messages.forEach((message) => latest.delete(message.id)), ARRIVAL_MS);
   const grown = growth.get(id);
   if (grown) {
     grown.unannounced -= messages.length;

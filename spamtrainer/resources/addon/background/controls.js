@@ -119,7 +119,7 @@ messenger.menus.onClicked.addListener(async ({ menuItemId: id, selectedMessages,
   } else {
     const { title, label } = FOLDER_MENU[id];
     const job = new Job(`${title}: ${selectedFolders.map(({ name }) => name).join(", ")}`);
-    await job.show();
+    job.show();
     await job.run(label ? "train" : "sort", selectedFolders.map(({ id = "" }) => ({ folder: id, label, limit: null })));
     await showVerdicts();
   }

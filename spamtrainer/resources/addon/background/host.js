@@ -54,15 +54,19 @@ export function ask(op, fields = {}) {
  * @template T
  * @param {() => Promise<T>} work
  */
-export async function persist(work) {
+export async function persist(work, attempts = 5) {
   for (let attempt = 1; ; attempt++) {
     await ready.promise;
+    const used = port;
     try {
       return await work();
     } catch (error) {
-      // Work that keeps killing the host must not hold up the rest.
-      if (!(error instanceof HostDown) || attempt === 5) {
+      if (port && port === used) {
         throw error;
+      }
+      // Work that keeps killing the host must not hold up the rest.
+      if (attempt === attempts) {
+        throw new HostDown(`spamtrainer stopped in the middle of its work. ${REPAIR}`, { cause: error });
       }
     }
   }

@@ -1,10 +1,12 @@
 // Training from whole folders and sorting them, with progress.
 
-import { ask, host, persist } from "./host.js";
+import { ask, host, HostDown, persist } from "./host.js";
 import { all, batches, consult, inTurn, read } from "./mail.js";
 
-/** @type {Map<number, Job>} */
+/** @type {Map<string, Job>} */
 export const jobs = new Map();
+/** The name of the job in each window. @type {Map<number | undefined, string>} */
+const windows = new Map();
 
 export class Job {
   /** @type {PromiseWithResolvers<boolean>} */
@@ -18,10 +20,12 @@ export class Job {
   }
 
   /** Show the job in a window of its own. Closing that window stops the job. */
-  async show() {
-    const url = "/pages/job.html";
-    const { id = 0 } = await messenger.windows.create({ type: "popup", url, width: 480, height: 230 });
-    jobs.set(id, this);
+  show() {
+    const name = crypto.randomUUID();
+    jobs.set(name, this);
+    messenger.windows
+      .create({ type: "popup", url: `/pages/job.html?${name}`, width: 480, height: 230 })
+      .then(({ id }) => windows.set(id, name));
   }
 
   /** @param {boolean} yes No also stops the job. */
@@ -31,23 +35,34 @@ export class Job {
   }
 
   /**
-   * @param {"train" | "errand" | "sort"} kind
+   * @param {"train" | "sort"} kind
    * @param {Lesson[]} lessons
    */
   async run(kind, lessons) {
-    const text = await persist(() => this.#work(kind, lessons)).catch((error) => error.message);
+    const text = await persist(() => this.#work({ kind }, lessons)).catch((error) => error.message);
     Object.assign(this.state, { text, phase: "finished" });
   }
 
   /**
-   * @param {string} kind
+   * Train for the trainer window. If the host dies, the next one hands the errand out again.
+   * @param {number} errand
+   * @param {Lesson[]} lessons
+   */
+  async runErrand(errand, lessons) {
+    await persist(() => this.#work({ kind: "train", errand }, lessons), 1).catch(
+      (error) => error instanceof HostDown || ask("abandon", { errand, reason: error.message }),
+    );
+  }
+
+  /**
+   * @param {object} what
    * @param {Lesson[]} lessons
    * @returns {Promise<string>}
    */
-  async #work(kind, lessons) {
+  async #work(what, lessons) {
     const lists = await Promise.all(lessons.map(newest));
     const total = lists.flat().length;
-    const job = await ask("begin", { kind, total, folders: lessons.map(({ folder }) => folder) });
+    const job = await ask("begin", { ...what, total, folders: lessons.map(({ folder }) => folder) });
     let done = 0;
     for (const [index, { label }] of lessons.entries()) {
       for (const ids of batches(lists[index])) {
@@ -85,6 +100,7 @@ async function newest({ folder, limit }) {
 }
 
 messenger.windows.onRemoved.addListener((id) => {
-  jobs.get(id)?.answer(false);
-  jobs.delete(id);
+  const name = windows.get(id) ?? "";
+  jobs.get(name)?.answer(false);
+  jobs.delete(name);
 });

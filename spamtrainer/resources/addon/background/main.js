@@ -24,13 +24,13 @@ host.onProblem = () => {
 
 /** Do what the trainer window has asked for since the last time. */
 async function poll() {
-  /** @type {{ lessons: Lesson[], find: { folder: string, message_id: string }[], stale: boolean }} */
-  const { lessons, find, stale } = await consult("poll");
+  /** @type {Errands} */
+  const { errand, lessons, find, stale } = await consult("poll");
   if (stale) {
     accountsChanged();
   }
   if (lessons.length) {
-    new Job("").run("errand", lessons).then(showVerdicts);
+    new Job("").runErrand(errand, lessons).then(showVerdicts);
   }
   for (const [folderId, sought] of Map.groupBy(find, ({ folder }) => folder)) {
     const messageIds = new Set(sought.map(({ message_id }) => message_id));
@@ -52,8 +52,8 @@ const answers = {
   window: () => ask("window"),
   filter: ({ key, filtered }) => ask("filter", { key, filtered }).then(reportAccounts),
   mark: ({ ids, label }) => mark(ids, label),
-  job: async ({ id }) => jobs.get(id)?.state,
-  answer: async ({ id, yes }) => jobs.get(id)?.answer(yes),
+  job: async ({ name }) => jobs.get(name)?.state,
+  answer: async ({ name, yes }) => jobs.get(name)?.answer(yes),
   async explain({ id }) {
     const [message] = await read([id]);
     if (!message) {

@@ -3,11 +3,12 @@
 // Thunderbird's events do not say who made a change: a person, its filter, a rule or another client.
 // A person acts on the messages that are selected or open, and the others do not.
 
-import { known } from "./arrivals.js";
+import { isArriving } from "./arrivals.js";
 import { all, batches, consult, describe, own, queue } from "./mail.js";
 
 // Moving a message moves the selection on, before the event comes.
 const AFTERGLOW_MS = 5000;
+const PAUSE_MS = 400;
 
 /** @typedef {{ ids: Promise<Set<number>>, until: number }} Selection */
 /** @type {Map<string, Selection>} */
@@ -43,6 +44,9 @@ messenger.tabs.onRemoved.addListener((id) => {
 
 /** @type {Promise<object>[]} */
 const changes = [];
+let pause = 0;
+/** The looks at selections that are under way. @type {Map<Set<number>, Promise<PromiseSettledResult<Header>[]>>} */
+const looks = new Map();
 
 messenger.messages.onUpdated.addListener((message, { junk }) => {
   if (junk === undefined) {
@@ -53,17 +57,30 @@ messenger.messages.onUpdated.addListener((message, { junk }) => {
   if (ours) {
     return;
   }
-  const arriving = message.new && !known.has(message.id);
-  const change = inHand().then((sets) => ({
-    message: { ...describe(message), junk },
-    selected: sets.some((ids) => ids.has(message.id)),
-    arriving,
-  }));
+  const arriving = isArriving(message.id);
+  const change = inHand().then(async (sets) => {
+    const selections = sets.filter((ids) => ids.has(message.id));
+    const alike = await Promise.all(selections.map((ids) => allAlike(ids, junk)));
+    return { message: { ...describe(message), junk }, selected: alike.includes(true), arriving };
+  });
   // The host judges a burst as a whole.
-  if (changes.push(change) === 1) {
-    setTimeout(reportChanges, 200);
-  }
+  changes.push(change);
+  clearTimeout(pause);
+  pause = setTimeout(reportChanges, PAUSE_MS);
 });
+
+/**
+ * A click changes all of a selection at once, and a filter that is run on it goes one by one.
+ * @param {Set<number>} ids
+ * @param {boolean} junk
+ */
+async function allAlike(ids, junk) {
+  const look = looks.get(ids) ?? Promise.allSettled([...ids].map((id) => messenger.messages.get(id)));
+  looks.set(ids, look);
+  const results = await look;
+  looks.delete(ids);
+  return results.every((result) => result.status === "rejected" || result.value.junk === junk);
+}
 
 async function reportChanges() {
   for (const batch of batches(await Promise.all(changes.splice(0)), 1000)) {

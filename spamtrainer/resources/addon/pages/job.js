@@ -2,7 +2,7 @@
 
 import { ask, byId, showProblem } from "./page.js";
 
-const { id = 0 } = await messenger.windows.getCurrent();
+const name = location.search.slice(1);
 const bar = /** @type {HTMLProgressElement} */ (byId("bar"));
 let finished = false;
 
@@ -25,8 +25,8 @@ function show(state) {
   }
 }
 
-const close = () => messenger.windows.remove(id);
+const close = () => messenger.windows.getCurrent().then(({ id = 0 }) => messenger.windows.remove(id));
 
-byId("yes").addEventListener("click", () => ask("answer", { id, yes: true }).catch(showProblem));
-byId("no").addEventListener("click", () => (finished ? close() : ask("answer", { id, yes: false }).catch(close)));
-setInterval(() => ask("job", { id }).then(show, showProblem), 200);
+byId("yes").addEventListener("click", () => ask("answer", { name, yes: true }).catch(showProblem));
+byId("no").addEventListener("click", () => (finished ? close() : ask("answer", { name, yes: false }).catch(close)));
+setInterval(() => ask("job", { name }).then(show, showProblem), 200);
