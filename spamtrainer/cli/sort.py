@@ -86,9 +86,11 @@ def _sort(spam_filter: "Filter", connection: "Connection", everything: bool, yes
 
     address = connection.account.address
     with show_progress() as progress:
-        outcome = sorter.sort(spam_filter, connection, progress=progress)
-        if everything:
-            outcome += sorter.sort_old(spam_filter, connection, progress)
+        outcome = (sorter.sort_all if everything else sorter.sort)(spam_filter, connection, progress=progress)
+        if outcome.eventful:
+            sorter.tidy(spam_filter.store, address, progress)
+    if connection.account.mark_only:
+        outcome.note(f"This computer only marks the mail of {address}, and sorts none.")
     question = f"{outcome.held} messages in {address} would move, far more than usual. Move them?"
     if outcome.held and (yes or (sys.stdin.isatty() and click.confirm(plain(question)))):
         Decisions(spam_filter.store.db).release(address)
@@ -161,6 +163,7 @@ def _replay_elsewhere() -> None:
 
     from spamtrainer import launch
 
+    # Any command that uses the model saves a checkpoint of it.
     quiet = subprocess.DEVNULL
     subprocess.run([*launch.command(), "word", "spam"], stdin=quiet, stdout=quiet, stderr=quiet, check=False)
 

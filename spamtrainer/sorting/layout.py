@@ -27,7 +27,7 @@ class Layout:
             if (role := self.role(folder)) not in _IGNORED
         }
         usual = with_role(folders, Role.JUNK)
-        self.junk = self.find(account.spam_folder) if account.spam_folder else usual and usual.name
+        self.junk = self.find(account.spam_folder) if account.spam_folder else usual.name if usual else None
         """Where spam goes; None if that folder is still to be made."""
         self.unsure = self.find(account.unsure_folder)
         self.sets_aside = bool(account.unsure_folder)

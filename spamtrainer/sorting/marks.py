@@ -75,10 +75,13 @@ def mark(spam_filter: "Filter", message: "Message", label: Label, location: Loca
 def _moved_on(places: Places, decisions: Decisions, message: "Message", location: Location) -> bool:
     """Whether a list on screen is out of date: we have since moved the message from there."""
     move = decisions.last_move(message.identity)
+    folder = places.folders(location.account).get(location.folder)
     return bool(
         move
-        and (move.account, move.source) == location[:2]
         and move.place
+        and (move.account, move.source) == location[:2]
+        and folder
+        and location.uid < folder.uidnext
         and not places.at(*location[:3], [location.uid])
     )
 

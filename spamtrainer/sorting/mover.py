@@ -109,7 +109,9 @@ def carry_out(visit: Visit, *, automatic: bool) -> None:
     if not wanted:
         return
     busy = {move.place.id for move in moves(visit, State.STARTED, State.COPIED)}
-    latest = {move.place.id: move for move in wanted}
+    latest = {
+        move.place.id: move for move in sorted(wanted, key=lambda move: move.decision.cause is Cause.PERSON)
+    }
     _drop(visit, [move.decision for move in wanted if latest[move.place.id] is not move], "It was overruled.")
     routes = defaultdict(list)
     folders = visit.places.folders(visit.address)

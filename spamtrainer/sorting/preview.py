@@ -112,11 +112,11 @@ def _origin(visit: Visit, place: Place, known: Place | None) -> Origin:
     return story.origin if story else Origin.DELIVERED
 
 
-def apply(store: Store, shown: Preview, state: State = State.WANTED) -> int:
+def apply(store: Store, shown: Preview, state: State = State.WANTED, run: int = 0) -> int:
     """Want the moves of a preview, for the next pass to make, and give their run's number."""
     places, decisions = Places(store.db), Decisions(store.db)
     with store.db.transaction():
-        run, wanted, located = decisions.new_run(), [], []
+        run, wanted, located = run or decisions.new_run(), [], []
         for move in shown.moves:
             store.messages.add(move.copy, shown.account)
             located.append(places.identify(move.location, move.copy.identity))

@@ -48,7 +48,7 @@ def read(visit: Visit, places: Iterable[Place]) -> None:
                 }
             except ConnectionLost:
                 visit.progress("Reading mail", done, len(places))  # raises if it was we who hung up
-                _failed(visit, batch, 1)
+                _failed(visit, batch)
                 raise
             _keep(visit, batch, found)
             done += len(batch)
@@ -82,11 +82,11 @@ def _keep(visit: Visit, batch: list[Place], found: dict[int, Fetched]) -> None:
     with visit.store.db.transaction():
         visit.store.messages.keep(copies, visit.address)
         visit.places.save(done, "identity", "arrived", "size", "marks", "failures")
-        _failed(visit, refused, GIVE_UP)
+        _failed(visit, refused)
 
 
-def _failed(visit: Visit, places: list[Place], times: int) -> None:
-    visit.places.save((place._replace(failures=place.failures + times) for place in places), "failures")
+def _failed(visit: Visit, places: list[Place]) -> None:
+    visit.places.save((place._replace(failures=place.failures + 1) for place in places), "failures")
 
 
 def _opened(visit: Visit, places: Iterable[Place]) -> Iterator[list[Place]]:

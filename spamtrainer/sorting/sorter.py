@@ -14,7 +14,7 @@ from spamtrainer.store.decisions import Decisions, State
 from spamtrainer.store.places import Kind, Places
 from spamtrainer.store.store import Store
 
-__all__ = ["Outcome", "sort", "sort_old", "tidy"]
+__all__ = ["Outcome", "sort", "sort_all", "tidy"]
 
 
 def sort(
@@ -56,17 +56,20 @@ def sort(
     return visit.outcome
 
 
-def sort_old(spam_filter: Filter, connection: Connection, progress: Progress = silent) -> Outcome:
-    """After a pass, also file the mail that is sorted only when asked."""
-    store, address = spam_filter.store, connection.account.address
-    if Accounts(store.db).get(address).mark_only:
-        return Outcome()
+def sort_all(spam_filter: Filter, connection: Connection, progress: Progress = silent) -> Outcome:
+    """Make a pass, and then also file the mail that is sorted only when asked."""
+    store, account = spam_filter.store, connection.account
+    outcome = sort(spam_filter, connection, progress=progress)
+    if account.mark_only:
+        return outcome
     shown = preview.preview(spam_filter, connection, everything=True, progress=progress)
+    outcome.judged = shown.judged + outcome.junked + outcome.set_aside
     if shown.caveat:
-        return Outcome(judged=shown.judged, would_move=len(shown.moves))
-    held = surge(Decisions(store.db).history(address), shown.judged, len(shown.moves))
-    preview.apply(store, shown, State.HELD if held else State.WANTED)
-    return Outcome(judged=shown.judged) + sort(spam_filter, connection, thorough=False, progress=progress)
+        outcome.would_move = len(shown.moves)
+        return outcome
+    held = outcome.held or surge(Decisions(store.db).history(account.address), shown.judged, len(shown.moves))
+    preview.apply(store, shown, State.HELD if held else State.WANTED, outcome.run)
+    return outcome + sort(spam_filter, connection, thorough=False, progress=progress)
 
 
 def _observe(visit: Visit, thorough: bool) -> None:

@@ -108,7 +108,9 @@ def _compare(visit: Visit, old: FolderState, new: FolderState, deleted: set[int]
         here = new.account, new.name, new.uidvalidity
         kept = arrivals if new.kind is Kind.WATCHED else arrivals[-TRACKED:]
         places.add(Place(*here, uid, found_at=visit.began) for uid in kept)
-        places.save(_gone(places.at(*here, gone), old, new), "gone_at", "present_at")
+        departed = _gone(places.at(*here, gone), old, new)
+        places.save(departed, "gone_at", "present_at")
+        unread = sum(not (place.size or place.identity) for place in departed)
         places.save(
             (
                 place._replace(marks=place.marks | Marks.ANSWERED, stage=Stage.ANSWERED)
@@ -117,7 +119,7 @@ def _compare(visit: Visit, old: FolderState, new: FolderState, deleted: set[int]
             ),
             *("marks", "stage"),
         )
-        counts = old.departures + len(gone) + losses, old.gaps + gaps, old.losses + losses
+        counts = old.departures + len(gone) + losses, old.gaps + gaps + unread, old.losses + losses
         places.save_folder(FolderState(*new[:7], old.since, *counts))
 
     return save

@@ -102,6 +102,7 @@ class Clues:
             self._losses[folder.kind] += folder.losses
         kinds = [folders[place.folder].kind for place in strangers]
         junk = [place for place, kind in zip(strangers, kinds, strict=True) if kind is Kind.JUNK]
+        self._in_junk = len(junk)
         self._old_in_junk = sum(backdated(place, folders[place.folder]) for place in junk)
         self._read_in_junk = sum(bool(place.marks & Marks.SEEN) for place in junk)
         # Each of these may be what came and went elsewhere.
@@ -118,12 +119,9 @@ class Clues:
         if folder.kind is Kind.JUNK:
             if old and self._old_in_junk <= sum(self._losses[kind] for kind in _KEPT):
                 return Story(Origin.MOVED, lesson=Label.SPAM)
-            # It arrived, was read and was moved while nobody was looking.
-            if (
-                not old
-                and place.marks & Marks.SEEN
-                and self._read_in_junk <= self._gaps[Kind.WATCHED] - self._put_away
-            ):
+            # It arrived, was read and was moved while nobody was looking, if the counts add up.
+            unexplained = self._gaps[Kind.WATCHED] - self._put_away
+            if not old and place.marks & Marks.SEEN and self._read_in_junk <= unexplained <= self._in_junk:
                 return Story(Origin.MOVED, lesson=Label.SPAM)
             return Story(Origin.MOVED if old or self._gaps[Kind.WATCHED] else Origin.DELIVERED)
         unarchived = self._labels and backdated(place, folder, 86400)

@@ -29,6 +29,8 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     folders: set[str] = field(default_factory=set)
     """Those whose contents changed."""
+    run: int = 0
+    """Its number in the log, if it wrote anything there."""
 
     @property
     def eventful(self) -> bool:
@@ -39,6 +41,7 @@ class Outcome:
         return Outcome(
             **{name: getattr(self, name) + getattr(later, name) for name in counts},
             held=later.held,
+            run=self.run or later.run,
             notes=list(dict.fromkeys(self.notes + later.notes)),
             folders=self.folders | later.folders,
         )
@@ -71,7 +74,6 @@ class Visit:
         self.layout = self._list()
         self.problems: list[Problem] = list(self.layout.problems)
         """What failed without stopping the rest of the pass."""
-        self._run = 0
 
     def create(self, name: str) -> str:
         """Make sure of a folder, and give its full name."""
@@ -81,8 +83,8 @@ class Visit:
 
     def run(self) -> int:
         """The number of this pass in the log. Ask within the transaction that first uses it."""
-        self._run = self._run or self.decisions.new_run()
-        return self._run
+        self.outcome.run = self.outcome.run or self.decisions.new_run()
+        return self.outcome.run
 
     def _list(self) -> Layout:
         return Layout(self.account, self.connection.folders(), self.places.spam_folders(self.address))

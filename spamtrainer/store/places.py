@@ -246,13 +246,13 @@ class Places:
             f"SELECT new.id, {', '.join(f'old.{field}' for field in Place._fields)} "
             "FROM places new INDEXED BY places_unsettled CROSS JOIN places old INDEXED BY {} "
             "WHERE new.account = ?1 AND new.stage = 'fresh' AND new.stage != 'settled' "
-            "AND old.account = ?1 AND old.found_at < new.found_at AND "
+            "AND +old.account = ?1 AND old.found_at < new.found_at AND "
         )
         twins = defaultdict(list)
         for row in self._db.rows(
             f"{select.format('places_by_identity')} old.identity = new.identity UNION ALL "
             f"{select.format('places_by_outline')} old.arrived = new.arrived AND old.size = new.size "
-            "AND new.size > 0 AND (old.identity IS NULL OR new.identity IS NULL)",
+            "AND +new.size > 0 AND (old.identity IS NULL OR new.identity IS NULL)",
             account,
         ):
             twins[row[0]].append(_place(row[1:]))

@@ -77,9 +77,9 @@ class Desk:
     def sort_on(self, connection, **options):
         return sorter.sort(self.filter, connection, **options)
 
-    def sort_old(self):
+    def sort_all(self):
         with self.connect() as connection:
-            return sorter.sort(self.filter, connection) + sorter.sort_old(self.filter, connection)
+            return sorter.sort_all(self.filter, connection)
 
     @property
     def health(self):

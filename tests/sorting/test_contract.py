@@ -38,7 +38,7 @@ def test_old_touched_and_moved_mail_is_filed_only_when_asked(any_desk):
         box.deliver(spam(number), flags=[flag])
     desk.sort()
     assert box.count() == 4
-    assert desk.sort_old().junked == 4
+    assert desk.sort_all().junked == 4
     assert (box.count(), box.count("Junk"), desk.taught) == (0, 4, 0)
 
 
@@ -47,7 +47,7 @@ def test_another_clients_deleted_mail_survives(any_desk):
     box.seed([ham(1), spam(1)], flags=[DELETED])
     box.deliver(spam(2))
     desk.sort()
-    desk.sort_old()
+    desk.sort_all()
     assert [one.raw for one in box.messages()][:2] == [ham(1), spam(1)]
     assert box.contents("Junk") == [spam(2)]
 
@@ -181,7 +181,7 @@ def test_moves_teach_in_both_directions(any_desk):
     desk.move(spam(2), "Junk", "Archive")
     assert desk.sort(thorough=False).learnt == 3
     assert [desk.label(raw) for raw in (ham(1), spam(1), spam(2))] == [Label.SPAM, Label.HAM, Label.HAM]
-    desk.sort_old()
+    desk.sort_all()
     assert (box.contents(), box.contents("Junk")) == ([spam(1)], [ham(1)])
 
 

@@ -39,7 +39,7 @@ def test_mail_waits_through_no_training_and_trial_and_is_then_sorted(desk):
     box.seed([ham(number) for number in range(5)], "Archive")
     desk.set(trial=True)
     training.train_account(desk.filter, desk.address, ["Archive"], [])
-    desk.sort_old()
+    desk.sort_all()
     assert box.count() == 2
     desk.set(trial=False)
     assert desk.sort().junked == 2
@@ -253,7 +253,7 @@ def test_tidying_bounds_the_places_and_keeps_what_undo_protects(desk, monkeypatc
         sorter.tidy(desk.store, desk.address)
     assert len(places.Places(desk.store.db).present(desk.address, "INBOX")) == 4
     assert desk.store.messages.get(identity(ham(0))) is None
-    assert desk.sort_old().junked == 0
+    assert desk.sort_all().junked == 0
 
 
 @pytest.mark.parametrize("keep", [False, True])

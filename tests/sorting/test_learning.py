@@ -192,7 +192,7 @@ def test_a_message_seen_by_thunderbird_too_is_filed_once_and_teaches_nothing(des
     desk.sort()
     desk.decisions.claim(thunderbirds(desk, spam(1), Action.RESTORE, cause=Cause.PERSON))
     desk.move(spam(1), "Junk", "INBOX")
-    desk.sort_old()
+    desk.sort_all()
     assert (desk.taught, box.contents()) == (0, [spam(1)])
     box.move(uid_of(box, ham(1), "Junk"), "Junk", "INBOX")
     assert desk.sort().learnt == 1

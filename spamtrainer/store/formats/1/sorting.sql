@@ -54,7 +54,7 @@ CREATE TABLE places (
     UNIQUE (account, folder, uidvalidity, uid)
 ) STRICT;
 CREATE INDEX places_by_identity ON places (identity) WHERE identity IS NOT NULL;
-CREATE INDEX places_by_outline ON places (arrived, size);
+CREATE INDEX places_by_outline ON places (arrived, size, found_at);
 CREATE INDEX places_unsettled ON places (account, stage) WHERE stage != 'settled';
 
 -- The log, and the journal of moves.
