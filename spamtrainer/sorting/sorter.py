@@ -5,7 +5,7 @@ from collections.abc import Callable
 from spamtrainer.filter import Filter
 from spamtrainer.imap.connection import Connection
 from spamtrainer.progress import Progress, silent
-from spamtrainer.sorting import filing, learning, mover, preview, survey
+from spamtrainer.sorting import filing, journal, learning, mover, preview, recovery, survey
 from spamtrainer.sorting.planner import surge
 from spamtrainer.sorting.session import record_failure, sole_sorter
 from spamtrainer.sorting.visit import Outcome, Visit
@@ -43,7 +43,7 @@ def sort(
     with sole_sorter(store, connection.account.address, progress):
         visit = Visit(store, accounts.get(connection.account.address), connection, progress, prepare)
         _observe(visit, thorough)
-        mover.recover(visit)
+        recovery.recover(visit)
         learning.settle(visit, spam_filter)
         hindrance = ""
         if automatic := automatic and not visit.account.mark_only:
@@ -79,7 +79,10 @@ def _observe(visit: Visit, thorough: bool) -> None:
         with visit.store.db.transaction():
             save()
     survey.drop_vanished(visit)
-    main = [*mover.folders_involved(visit), *layout.of_kind(Kind.SENT, Kind.JUNK, Kind.UNSURE, Kind.WATCHED)]
+    main = [
+        *recovery.folders_involved(visit),
+        *layout.of_kind(Kind.SENT, Kind.JUNK, Kind.UNSURE, Kind.WATCHED),
+    ]
     rest = [name for name in layout.kinds if name not in main]
     survey.look(visit, main + rest if thorough else main)
     learning.read_arrivals(visit)
@@ -91,8 +94,8 @@ def _observe(visit: Visit, thorough: bool) -> None:
 def _record(visit: Visit, hindrance: str | None) -> None:
     accounts, store = Accounts(visit.store.db), visit.store
     with store.db.transaction():
-        held = mover.moves(visit, State.HELD)
-        visit.decisions.drop((move.decision.id for move in held if move.place.gone), mover.GONE)
+        held = journal.moves(visit, State.HELD)
+        visit.decisions.drop((move.decision.id for move in held if move.place.gone), journal.GONE)
         visit.outcome.held = sum(not move.place.gone for move in held)
         if hindrance is None:
             hindrance = accounts.health(visit.address).trial

@@ -8,9 +8,11 @@ from spamtrainer.imap.problems import CommandRefused
 from spamtrainer.imap.replies import Flag, Status
 from spamtrainer.mail.message import Message
 from spamtrainer.mail.senders import Standing
+from spamtrainer.sorting.journal import moves
 from spamtrainer.sorting.reading import described
 from spamtrainer.sorting.tracing import CLOCK_SLACK
 from spamtrainer.sorting.visit import Visit
+from spamtrainer.store.decisions import State
 from spamtrainer.store.places import TRACKED, FolderState, Kind, Marks, Origin, Place, Stage
 
 _OUTLINED = {Kind.JUNK: TRACKED, Kind.WATCHED: 2000, Kind.ORDINARY: 300, Kind.UNSURE: 300, Kind.TRASH: 300}
@@ -153,6 +155,8 @@ def _renumber(
             for row in rest
             if row.arrived >= since - CLOCK_SLACK or places.outlined(new.account, *row.outline)
         }
+    underway = {move.place.outline for move in moves(visit, State.STARTED, State.COPIED)}
+    fresh |= {row.uid for row in rest if row.outline in underway}
     visit.outcome.folders.add(new.name)
 
     def save() -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from spamtrainer.sorting import mover
+from spamtrainer.sorting import recovery
 from tests.benchmarks.soak import start
 from tests.servers import PASSWORD, Proxy, wait_until
 from tests.sorting.desk import SEEN, Desk, ham, spam
@@ -12,7 +12,7 @@ from tests.sorting.desk import SEEN, Desk, ham, spam
 
 @pytest.fixture
 def desk(home, mailbox, monkeypatch):
-    monkeypatch.setattr(mover, "GRACE", 0)
+    monkeypatch.setattr(recovery, "GRACE", 0)
     with Desk(home, mailbox) as opened:
         yield opened
 

@@ -1,13 +1,13 @@
 import pytest
 
-from spamtrainer.sorting import mover
+from spamtrainer.sorting import recovery
 from tests.sorting.desk import Desk
 
 
 @pytest.fixture(autouse=True)
 def short_grace(monkeypatch):
     """The test proxy cuts a connection only after the server has answered, so there is nothing to wait for."""
-    monkeypatch.setattr(mover, "GRACE", 0)
+    monkeypatch.setattr(recovery, "GRACE", 0)
 
 
 @pytest.fixture

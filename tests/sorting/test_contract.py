@@ -11,7 +11,7 @@ from spamtrainer.mail.message import Message
 from spamtrainer.sorting import marks
 from spamtrainer.store.decisions import State
 from spamtrainer.verdict import Cutoffs, Label
-from tests.servers import Proxy
+from tests.servers import Proxy, wait_until
 from tests.sorting.desk import ANSWERED, DELETED, FLAGGED, SEEN, census, ham, spam, uid_of
 
 
@@ -145,7 +145,7 @@ def test_a_full_quota_holds_the_move_until_there_is_room(dovecot_desk):
         assert census(box) == Counter([spam(1), spam(2), ham(1)])
         assert box.count("Junk") == 2 or "full" in desk.health.problem
     box.set_quota(0)
-    desk.sort()
+    wait_until(lambda: desk.sort() and not desk.health.holds)  # Dovecot rereads the limit once a second
     assert (box.contents(), box.count("Junk"), desk.health.holds) == ([ham(1)], 2, [])
 
 
