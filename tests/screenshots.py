@@ -19,7 +19,7 @@ from spamtrainer.gui.window import MainWindow
 from spamtrainer.imap import secrets
 from spamtrainer.store.accounts import Accounts
 from spamtrainer.store.store import Store
-from spamtrainer.verdict import Verdict
+from spamtrainer.verdict import Label, Verdict
 from tests.gui import driving
 from tests.gui.driving import at_step, click, enter_account, pause, scored, set_dark, settle, until
 
@@ -45,27 +45,32 @@ def first_start(window, account, save):
     until(at_step(window, "Folders").picker.labels)
     save(window, "folders")
     click(window, "Learn")
-    if until(lambda: {"Doubts", "Ready"} & {type(window.setup.step).__name__}) == {"Doubts"}:
+    while until(lambda: {"Doubts", "Ready"} & {type(window.setup.step).__name__}) == {"Doubts"}:
         save(window, "doubts")
+        browser = window.setup.step.browser
+        for row in browser.table.rows:
+            browser.mark_rows([row], Label(row.verdict))
         click(window, "Continue")
     at_step(window, "Ready")
     save(window, "ready")
 
 
 def pages(window, save):
-    session = window.session
-    activity = window.go("activity")
-    until(lambda: len(activity.browser.table.rows) >= 8)
-    session.servers.sort_now()
-    save(window, "activity")
-
     mail = window.go("mail").browser
     until(lambda: scored(mail))
-    mail.table.go_to(next(at for at, row in enumerate(mail.table.rows) if row.verdict is Verdict.SPAM))
+    rows = mail.table.rows[:7]
+    mail.table.go_to(max((row.score, at) for at, row in enumerate(rows) if row.verdict is Verdict.HAM)[1])
+    mail.mark(Label.HAM)
+    mail.table.go_to(max((row.score, at) for at, row in enumerate(rows))[1])
     save(window, "mail")
     mail.preview.tabs.setCurrentIndex(WHY)
     save(window, "why")
     mail.preview.tabs.setCurrentIndex(MESSAGE)
+
+    activity = window.go("activity").browser
+    until(lambda: len(activity.table.rows) >= 7)
+    activity.table.go_to(0)
+    save(window, "activity")
 
     click(window.go("methods"), "Compare")
     for name in ("methods", "review", "cutoffs", "training", "settings"):
@@ -91,7 +96,7 @@ def main():
         pause(0.3)
         window.grab().save(str(options.into / f"{name}.png"), quality=0)
 
-    with demo(options.corpus, interval=1.0) as home, tempfile.TemporaryDirectory() as fresh:
+    with demo(options.corpus, interval=2.0) as home, tempfile.TemporaryDirectory() as fresh:
         with Store(home) as store:
             [account] = Accounts(store.db).all()
         with opened(home) as window:

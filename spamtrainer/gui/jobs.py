@@ -203,6 +203,7 @@ class Lane(Generic[R]):
             while step := self._queue.get():
                 if self._lasting or not self._jobs.closed:
                     step()
+        self.resource = None
 
 
 class Latest:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from spamtrainer.gui import words
 from spamtrainer.gui.jobs import Latest
@@ -90,6 +90,8 @@ class Listing(QObject):
         self._busy = self._again = False
         self._scored: set[bytes] = set()
         self._reading, self._scoring = Latest(), Latest()
+        self._lull = QTimer(self, singleShot=True, interval=400)  # scoring again waits for a break in marking
+        self._lull.timeout.connect(self._score)
         self._session.model_changed.connect(self._outdate)
         self._table.verticalScrollBar().valueChanged.connect(self._scrolled)
 
@@ -158,16 +160,17 @@ class Listing(QObject):
             self.refresh()
 
     def _outdate(self) -> None:
+        self._scoring.cancel()
         self._scored.clear()
         self._browser.read_labels()
-        self._score()
+        self._lull.start()
 
     def _score(self) -> None:
         """Score one step of the rows, those in view first."""
         top = max(self._table.rowAt(0), 0)
         rows = self._table.rows[top:] + self._table.rows[:top]
         due = [row for row in rows if row.identity not in self._scored or row.score is None][:STEP]
-        if due and self._browser.isVisible():
+        if due and self._browser.isVisible() and not self._lull.isActive():
             self._scoring(self._session.ask(partial(_judgements, due))).then(self._show_scores)
 
     def _show_scores(self, judgements: dict[bytes, Judgement]) -> None:

@@ -102,7 +102,7 @@ class MovesDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton(self.yes, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.rejected.connect(self.reject)
-        text = f"Of the newest {words.count(preview.judged)} of {preview.account}, these would move. The least certain come first."
+        text = f"These are among the newest {words.count(preview.judged)} of {preview.account}, the least certain first."
         title = heading("Move these out of the inbox?", 1.2)
         self.setLayout(
             column(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from spamtrainer.gui import theme, words
@@ -48,7 +48,10 @@ class StatusBar(QStatusBar):
         self.state = label(muted=True, wrap=False)
         self.pause = QToolButton(autoRaise=True)
         self.pause.clicked.connect(lambda: session.servers.set_paused(not session.servers.paused))
-        whole = panel(row(4, self.news, self._work, 8, self.state, self.pause, spacing=4))
+        self.pause.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        layout = row(8, self.news, self._work, 8, self.state, self.pause, 4, spacing=6)
+        layout.setStretchFactor(self.news, 1)
+        whole = panel(layout)
         whole.setFixedHeight(self.cancel.sizeHint().height())
         self.addPermanentWidget(named(whole, "Status"), 1)
         self._work.hide()
@@ -92,6 +95,4 @@ class StatusBar(QStatusBar):
         self.state.setText(sorting_state(self._session))
         self.pause.setVisible(bool(self._session.snapshot.accounts))
         theme.set_icon(self.pause, "play" if paused else "pause")
-        named(self.pause, "Resume sorting" if paused else "Pause sorting").setToolTip(
-            self.pause.accessibleName()
-        )
+        self.pause.setText("Resume" if paused else "Pause")

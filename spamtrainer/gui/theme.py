@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from spamtrainer.verdict import Label, Verdict
 
@@ -78,6 +78,15 @@ def set_icon(target: QAction | QAbstractButton, name: str) -> None:
     target.setIcon(icon(name))
 
 
+def set_muted(label: QLabel, on: bool = True) -> None:
+    """Quieter text. The palette's own placeholder colour is too faint to read."""
+    palette = QPalette()
+    if on:
+        palette.setColor(QPalette.ColorRole.WindowText, muted())
+    label.setProperty("muted", on)
+    label.setPalette(palette)
+
+
 def retint(root: QObject) -> None:
     targets: list[QAction | QAbstractButton] = [
         *root.findChildren(QAction),
@@ -86,3 +95,6 @@ def retint(root: QObject) -> None:
     for target in targets:
         if name := target.property("tinted"):
             target.setIcon(icon(name))
+    for label in root.findChildren(QLabel):
+        if label.property("muted"):
+            set_muted(label)

@@ -18,9 +18,15 @@ def count(number: int, noun: str = "message") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def score(value: float) -> str:
+def score(value: float, digits: int = 3) -> str:
     """Never rounded to a certainty that it does not have."""
-    return f"{min(max(value, 0.001), 0.999):.3f}"
+    return f"{min(max(value, 10**-digits), 1 - 10**-digits):.{digits}f}"
+
+
+def score_change(before: float, after: float) -> str:
+    """With as many digits as it takes to see the difference, up to six."""
+    digits = next((digits for digits in range(3, 7) if score(before, digits) != score(after, digits)), 3)
+    return f"{score(before, digits)} → {score(after, digits)}"
 
 
 def visible(text: str) -> str:

@@ -40,7 +40,11 @@ def settle(session):
 
 def find_button(parent, text):
     for button in parent.findChildren(QAbstractButton):
-        if button.isVisible() and button.isEnabled() and button.text().replace("&", "").startswith(text):
+        if (
+            button.isVisible()
+            and button.isEnabled()
+            and button.text().replace("&", "").strip().startswith(text)
+        ):
             return button
     return None
 

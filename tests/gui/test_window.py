@@ -187,7 +187,7 @@ def test_a_mark_that_meets_a_locked_database_is_not_shown_as_made(impatient, box
         until(window.errors.isVisible)
     assert "has locked" in window.errors.text.text()
     until(lambda: inbox.browser.table.rows[0].taught is None)
-    assert inbox.browser.receipt.text() == ""
+    assert "Marked" not in inbox.browser.receipt.text()
     assert holds(box, "INBOX", samples.spam(101))
 
 

@@ -55,7 +55,7 @@ class ReviewPage(Page):
         self.skip.setToolTip("Take it off this list, and teach nothing (K)")
         self.browser.tools.insertWidget(2, self.skip)
         self.browser.add_action(action(self.browser, "S&kip", self._skip, "K"))
-        summary = "The messages that would teach the filter most come first. Press G for good, or S for spam."
+        summary = "What most deserves a look. The messages that would teach the filter most come first."
         self.lay_out("Review", summary, self.offer, self.browser)
         self.setFocusProxy(self.browser)
         self._reading = Latest()
@@ -76,11 +76,7 @@ class ReviewPage(Page):
             self.browser.list.say("Nothing needs a look", text)
         elif not self.browser.selected():
             self.browser.table.go_to(0)
-        kept = [row for row in rows if isinstance(row.item, Item) and row.item.kind is Kind.KEPT]
-        text = f"The filter lately kept {words.count(len(kept))} as good. If the list shows no spam among them, say so."
-        self.offer.say(
-            text if kept else "", ("They are all good", lambda: self.browser.mark_rows(kept, Label.HAM))
-        )
+        self._follow_selection()
 
     def _fail(self, error: Exception) -> None:
         self.browser.list.say("Cannot show the queue", words.error(error), ("Try again", self.refresh))
@@ -103,3 +99,9 @@ class ReviewPage(Page):
 
     def _follow_selection(self) -> None:
         self.skip.setEnabled(bool(self.browser.selected()))
+        kept = [row for row in self.browser.table.rows if row.note == _WHY[Kind.KEPT]]
+        if any(row in kept for row in self.browser.selected()):  # so they are in view
+            text = f"Was the filter right to keep {words.count(len(kept))} as good? Saying so keeps it up to date."
+            self.offer.say(text, ("They are all good", lambda: self.browser.mark_rows(kept, Label.HAM)))
+        else:
+            self.offer.hide()

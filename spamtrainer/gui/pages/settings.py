@@ -1,4 +1,4 @@
-"""Accounts, Thunderbird and desktop habits. Each change holds at once."""
+"""Accounts, Thunderbird and desktop habits. Each change takes effect at once."""
 
 from functools import partial
 
@@ -59,7 +59,9 @@ class SettingsPage(Page):
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(inside)
         summary = (
-            "In the demo, nothing outside it can be changed." if session.demo else "Changes hold at once."
+            "In the demo, nothing outside it can be changed."
+            if session.demo
+            else "Changes take effect at once."
         )
         self.lay_out("Settings", summary, named(scroller, "Settings"))
         session.accounts_changed.connect(self._list_accounts)

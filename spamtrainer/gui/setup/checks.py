@@ -43,6 +43,7 @@ class Learning(Step):
     def _go_on(self, found: tuple[Counts, list[Row]]) -> None:
         counts, doubtful = found
         setup = self.setup
+        doubtful = [row for row in doubtful if row.identity not in setup.doubted]
         if counts.spam < MIN_EXAMPLES and setup.address:
             setup.show_step(FirstSpam(setup, counts))
         else:
@@ -97,10 +98,19 @@ class Doubts(Step):
         self.browser = MessageBrowser(self.session, columns, "Doubts")
         self.lay_out(
             self.browser,
-            buttons=self.buttons("Continue", lambda: setup.show_step(Ready(setup)), leave=""),
+            buttons=self.buttons("Continue", self._go_on, leave=""),
             wide=True,
         )
         self.setFocusProxy(self.browser)
         self.browser.set_rows(rows)
         self.browser.table.go_to(0)
         self.session.model_changed.connect(self.browser.read_labels)
+        setup.doubted.update(row.identity for row in rows)
+        self._rows = rows
+
+    def _go_on(self) -> None:
+        before = {row.identity: row.taught for row in self._rows}
+        if any(row.taught is not before[row.identity] for row in self.browser.table.rows):
+            self.setup.trained()  # with those put right, others may stand out
+        else:
+            self.setup.show_step(Ready(self.setup))

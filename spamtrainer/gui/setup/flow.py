@@ -26,6 +26,8 @@ class Setup(QWidget):
         self.step: Step | None = None
         self.address = ""
         """The account that is being set up, if any."""
+        self.doubted: set[bytes] = set()
+        """The examples that have been shown as looking wrong."""
         self._welcomed = False
         self._layout = column()
         self.setLayout(self._layout)

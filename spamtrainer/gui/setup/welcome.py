@@ -20,7 +20,7 @@ class Welcome(Step):
             setup,
             "Welcome to spamtrainer" if first else "Add an account",
             "spamtrainer learns what you call spam, and moves it to Junk. You keep your mail program. "
-            "Nothing is deleted, and your mail goes nowhere but between your server and this computer.",
+            "Nothing is deleted, and nobody else sees your mail.",
         )
         self.address = field("Email address", placeholder="name@example.org")
         self.address.textChanged.connect(self._advise)

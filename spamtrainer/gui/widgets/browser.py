@@ -97,6 +97,7 @@ class MessageBrowser(QWidget):
         self.table.source.change(lambda each: replace(each, taught=label) if each.key in keys else each)
         kind = words.KIND[label].lower()
         self.undo.show()
+        theme.set_muted(self.receipt, False)
         if len(rows) == 1:
             self.receipt.setText(f"Marked as {kind}.")
             job.then(partial(self._score_again, rows[0], kind, self.session.undo_stack.index()))
@@ -167,9 +168,8 @@ class MessageBrowser(QWidget):
 
     def _score_again(self, marked: Row, kind: str, step: int, _: None) -> None:
         def show(after: float) -> None:
-            before = "" if marked.score is None else f"{words.score(marked.score)} → "
-            subject = words.visible(marked.subject)
-            self.receipt.setText(f"Marked as {kind}. Score {before}{words.score(after)}  ·  {subject}")
+            change = words.score(after) if marked.score is None else words.score_change(marked.score, after)
+            self.receipt.setText(f"Marked as {kind}. Score {change}  ·  {words.visible(marked.subject)}")
 
         if isValid(self) and step == self.session.undo_stack.index():
             job = self.session.ask(
@@ -186,12 +186,15 @@ class MessageBrowser(QWidget):
         """An empty state has the whole height, and leaves nothing hidden to mark."""
         listing = self.list.currentWidget() is self.table
         self.preview.setVisible(listing)
+        if self.undo.isHidden():
+            self._clear_receipt()
         if not listing:
             self.table.clearSelection()
 
     def _clear_receipt(self) -> None:
         self._scoring.cancel()
-        self.receipt.setText("")
+        self.receipt.setText("Press G or S to mark a message and go to the next." if self.table.rows else "")
+        theme.set_muted(self.receipt)
         self.undo.hide()
 
     def _open_menu(self, point: QPoint) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QWidget
 
 from spamtrainer.gui import words
+from spamtrainer.gui.widgets.card import Card
 from spamtrainer.gui.widgets.plain import button, column, heading, label, named, panel, row
 
 Choice = tuple[str, Callable[[], object]]
@@ -46,9 +47,10 @@ def show_progress(bar: QProgressBar, done: int, total: int | None) -> None:
     bar.setValue(1000 * done // total if total else 0)
 
 
-class EmptyState(QWidget):
+class EmptyState(Card):
     def __init__(self) -> None:
-        super().__init__()
+        layout = row()
+        super().__init__(layout)
         self.title = heading(scale=1.2)
         self.text = label(muted=True)
         for line in (self.title, self.text):
@@ -57,9 +59,9 @@ class EmptyState(QWidget):
         self._buttons = Choices()
         middle = panel(column(None, self.title, self.text, self.bar, 4, row(None, self._buttons, None), None))
         middle.setMaximumWidth(460)
-        layout = row(None, middle, None, margin=16)
-        layout.setStretchFactor(middle, 100)
-        self.setLayout(layout)
+        layout.addStretch(1)
+        layout.addWidget(middle, 100)
+        layout.addStretch(1)
         self.bar.hide()
 
     def say(self, title: str, text: str = "", *choices: Choice, busy: bool = False) -> None:

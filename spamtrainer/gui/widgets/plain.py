@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -33,7 +33,7 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = True, selectable:
     result.setText(text)
     result.setWordWrap(wrap)
     if muted:
-        result.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        theme.set_muted(result)
     if selectable:
         result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return result
@@ -47,7 +47,7 @@ class Line(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         if muted:
-            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+            theme.set_muted(self)
         self.setText(text)
 
     def setText(self, text: str) -> None:
@@ -88,6 +88,7 @@ def button(text: str, action: Callable[[], object], icon: str = "") -> QPushButt
     result.clicked.connect(lambda: action())
     if icon:
         theme.set_icon(result, icon)
+        result.setText(f" {text}")  # the styles leave almost no gap
     return result
 
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QStackedWidget, QTabBar, Q
 
 from spamtrainer.gui import words
 from spamtrainer.gui.session import Session
-from spamtrainer.gui.widgets.banner import Banner
 from spamtrainer.gui.widgets.empty import OrEmpty
 from spamtrainer.gui.widgets.plain import Line, column, enlarge, named, panel, row
 
@@ -32,7 +31,7 @@ class Preview(OrEmpty):
         self.subject = enlarge(Line(), 1.15)
         self.sender_line = Line(muted=True)
         self.attachments = Line(muted=True)
-        self.reason = Banner(closable=False)
+        self.reason = Line()
         self.tabs = named(QTabBar(drawBase=False, expanding=False), "View of the message")
         self.tabs.setUsesScrollButtons(False)
         for title in ("Message", "Why", "Links", "Source"):
@@ -44,10 +43,10 @@ class Preview(OrEmpty):
         self.why: WhyView | None = None
         self._views = QStackedWidget()
         self._views.addWidget(self.text)
-        lines = panel(column(self.subject, self.sender_line, self.attachments, 6, spacing=2))
+        lines = panel(column(self.subject, self.sender_line, self.attachments, self.reason, 6, spacing=2))
         top = row(lines, column(None, self.tabs))
         top.setStretchFactor(lines, 1)
-        layout = column(6, top, self.reason, self._views, spacing=0)
+        layout = column(4, top, self._views, spacing=0)
         layout.setStretchFactor(self._views, 1)
         self.content.setLayout(layout)
         self.clear()
@@ -57,7 +56,8 @@ class Preview(OrEmpty):
         self.say(title, text)
 
     def show_reason(self, reason: str) -> None:
-        self.reason.say(reason)
+        self.reason.setText(reason)
+        self.reason.setVisible(bool(reason))
 
     def show_message(self, message: "Message") -> None:
         self.message = message

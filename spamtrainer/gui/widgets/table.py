@@ -160,10 +160,11 @@ class MessageTable(QTableView):
                 header.resizeSection(number, column.width * self.fontMetrics().horizontalAdvance("n"))
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
-        self._kept: tuple[set[object], object, int] = (set(), None, 0)
+        self._kept: tuple[set[object], object, object] = (set(), None, None)
         self.source.modelAboutToBeReset.connect(self._remember)
         self.source.modelReset.connect(self._restore)
         self.selectionModel().selectionChanged.connect(self.chosen)
+        header.sortIndicatorChanged.connect(self.scrollToTop)
 
     @property
     def rows(self) -> list[Row]:
@@ -193,18 +194,22 @@ class MessageTable(QTableView):
         super().paintEvent(event)
 
     def _remember(self) -> None:
-        current = self.currentIndex()
-        keys = {row.key for row in self.selected()}
-        self._kept = (
-            keys,
-            self.rows[current.row()].key if current.isValid() else None,
-            self.verticalScrollBar().value(),
-        )
+        def key(position: int) -> object:
+            return self.rows[position].key if position >= 0 else None
+
+        top = self.rowAt(0)  # at the very top, new rows come into view; further down, the view holds still
+        self._kept = ({row.key for row in self.selected()}, key(self.currentIndex().row()), key(top or -1))
 
     def _restore(self) -> None:
-        keys, current, scrolled = self._kept
-        if not keys:
-            return
+        keys, current, top = self._kept
+        self.setAutoScroll(False)
+        if keys:
+            self._select(keys, current)
+        self.setAutoScroll(True)
+        if top and (found := next((at for at, row in enumerate(self.rows) if row.key == top), None)):
+            self.scrollTo(self.source.index(found, 0), QTableView.ScrollHint.PositionAtTop)
+
+    def _select(self, keys: set[object], current: object) -> None:
         selection, start = QItemSelection(), None
         for number, row in enumerate([*self.rows, None]):
             if row and row.key in keys:
@@ -219,6 +224,5 @@ class MessageTable(QTableView):
                 )
                 start = None
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
-        self.verticalScrollBar().setValue(scrolled)
         if selection.isEmpty():
             self.chosen.emit()

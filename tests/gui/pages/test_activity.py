@@ -12,7 +12,7 @@ def test_a_move_is_listed_with_its_reason_and_can_be_taken_back(box, window, hom
     until(lambda: page.figures["spam caught"].text() == "2")
     select(page.browser, undone)
     assert page.browser.selected()[0].note == "Moved to Junk"
-    until(lambda: "cutoff" in page.browser.preview.reason.text.text())
+    until(lambda: "cutoff" in page.browser.preview.reason.text())
 
     click(page, "Move back")
     until(lambda: holds(box, "INBOX", undone))
