@@ -153,7 +153,7 @@ class Frame:
         for tick in self._x.ticks:
             canvas.rule(QLineF(self.x(tick), plot.bottom(), self.x(tick), plot.bottom() + 4), 0.45)
         widest = max(canvas.metrics.horizontalAdvance(self._x.label(tick)) for tick in self._x.ticks)
-        for tick in _roomy(self._x.ticks, [self.x(tick) for tick in self._x.ticks], widest + 2):
+        for tick in _roomy(self._x.ticks, [self.x(tick) for tick in self._x.ticks], widest + line / 2):
             canvas.text(
                 QRectF(self.x(tick) - widest, plot.bottom() + 4, 2 * widest, line), self._x.label(tick)
             )

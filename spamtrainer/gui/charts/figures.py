@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from spamtrainer.errors import Problem
@@ -15,12 +15,16 @@ from spamtrainer.gui.widgets.plain import tooltip
 
 Cell = str | float | None
 
+_LEAST_LETTERS = 20
+
 
 class Heading(NamedTuple):
     title: str
     format: str = ""
     """For numbers, as in `str.format`. A column with none holds text."""
     help: str = ""
+    spare: int = 0
+    """When room is short, columns with 1 are hidden first, then those with 2. Those with 0 stay."""
 
 
 class _Line(QTreeWidgetItem):
@@ -62,6 +66,7 @@ class FigureTable(QTreeWidget):
         self.setColumnCount(len(headings))
         top, modes = self.headerItem(), QHeaderView.ResizeMode
         for column, heading in enumerate(headings):
+            self.showColumn(column)
             top.setText(column, heading.title)
             top.setToolTip(column, tooltip(heading.help))
             top.setTextAlignment(column, _alignment(heading))
@@ -83,6 +88,7 @@ class FigureTable(QTreeWidget):
                 line.setTextAlignment(column, _alignment(heading))
             self.lines.append(line)
         self.addTopLevelItems(self.lines)
+        self._fit_columns()
 
     def stress(self, line: QTreeWidgetItem, remark: str) -> None:
         """Make a row's name bold and add a remark to it, on screen only."""
@@ -102,6 +108,24 @@ class FigureTable(QTreeWidget):
     def fit_rows(self, most: int) -> None:
         rows = min(len(self.lines), most) * self.sizeHintForRow(0)
         self.setFixedHeight(self.header().sizeHint().height() + rows + 2 * self.frameWidth())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """A narrow table drops its lesser columns before it cuts the first one short."""
+        room = self.viewport().width() - _LEAST_LETTERS * self.fontMetrics().horizontalAdvance("n")
+        widths = {
+            column: max(self.sizeHintForColumn(column), self.header().sectionSizeHint(column))
+            for column in range(1, len(self.headings))
+        }
+        for spare in sorted({heading.spare for heading in self.headings} - {0}):
+            hidden = sum(widths.values()) > room
+            for column, heading in enumerate(self.headings):
+                if heading.spare == spare:
+                    self.setColumnHidden(column, hidden)
+                    widths[column] *= not hidden
 
     def current(self) -> int | None:
         """The chosen row's place in the order given."""

@@ -78,21 +78,22 @@ class HistogramChart:
         )
 
     def frame(self, metrics: QFontMetricsF, area: QRectF) -> Frame:
-        """Beneath a line for the legend and one for the zones' names."""
+        """Beneath the legend, which takes two lines when it is long and room is short, and the zones' names."""
         counts = self.bars.counts
         tallest = max(counts.ham.max(), counts.spam.max())
-        area = area.adjusted(0, 2.3 * metrics.height(), 0, 0)
+        legend = 2 if self.marks and area.width() < 32 * metrics.height() else 1
+        area = area.adjusted(0, (legend + 1.3) * metrics.height(), 0, 0)
         return Frame(metrics, area, score_axis(self.bars.scale), log_axis("Messages", 1, tallest))
 
     def paint(self, canvas: Canvas, area: QRectF) -> None:
         area = canvas.title(area, self.title)
         frame = self.frame(canvas.metrics, area)
-        canvas.legend(QRectF(frame.plot.left(), area.top(), frame.plot.width(), 0), self._keys(canvas))
+        canvas.legend(area, self._keys(canvas))
         self._zones(canvas, frame)
         frame.paint(canvas)
-        self._bars(canvas, frame)
         if self.marks:
             self._spreads(canvas, frame)
+        self._bars(canvas, frame)
         for cutoff in (self.cutoffs.ham, self.cutoffs.spam):
             x = round(frame.x(cutoff))
             top = frame.plot.top() - 1.2 * canvas.line
@@ -145,7 +146,7 @@ class HistogramChart:
             left, width = edges[bar] + 1, edges[bar + 1] - edges[bar] - 1
             # The shorter one stands in front, and is narrower, so that neither hides the other.
             order = (0, 1) if counts.ham[bar] >= counts.spam[bar] else (1, 0)
-            for inset, kind in zip((0, max(width // 6, 1)), order, strict=True):
+            for inset, kind in zip((0, (width + 1) // 4), order, strict=True):
                 if height := floor - tops[kind][bar]:
                     canvas.painter.fillRect(
                         left + inset, floor - height, width - 2 * inset, height, fills[kind]

@@ -72,7 +72,7 @@ class CutoffsPage(Page):
         self.picker.moved.connect(self._show_draft)
         self.picker.opened.connect(self._open_bar)
         self.details = ScoreDetails(QBoxLayout.Direction.TopToBottom)
-        self.details.setFixedWidth(57 * self.fontMetrics().horizontalAdvance("n"))
+        self.details.setFixedWidth(60 * self.fontMetrics().horizontalAdvance("n"))
         self.details.hide()
         self.tiles = [Tile(), Tile(), Tile()]
         self.boxes = {kind: CutoffBox(handle) for kind, handle in self.picker.handles.items()}
@@ -101,6 +101,7 @@ class CutoffsPage(Page):
         self._views.addWidget(self._chart_view())
         self._views.addWidget(self.messages)
         self.body = OrEmpty(self._views)
+        self.setFocusProxy(self.picker)
         self.body.say("Reading the scores", busy=True)
         self.lay_out(
             "Cutoffs",
@@ -198,7 +199,7 @@ class CutoffsPage(Page):
             advice += " This is a small sample, so leave a wide margin."
         self.advice.setText(advice)
         self._recommend.setEnabled(draft != scores.recommended)
-        self._default.setVisible(scores.chosen is not None)
+        self._default.setVisible(scores.chosen is not None and not scores.automatic)
         for each in (self._revert, self._apply):
             each.setEnabled(draft != scores.in_force)
 

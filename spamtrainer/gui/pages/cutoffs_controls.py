@@ -39,7 +39,8 @@ class Tile(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.sentence, self.basis = heading(scale=1), label(muted=True)
-        self.setLayout(column(self.sentence, self.basis, None, spacing=1))
+        self._lines = column(self.sentence, self.basis, None, spacing=1)
+        self.setLayout(self._lines)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def say(self, consequence: Consequence) -> None:
@@ -52,3 +53,4 @@ class Tile(QWidget):
             metrics = line.fontMetrics()
             height += metrics.boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, text).height()
         self.setFixedHeight(height)
+        self._lines.setGeometry(self.rect())  # Qt does not lay out again from within a resize

@@ -74,6 +74,7 @@ class MethodsPage(Page):
         choice = row(self.about, self._options, self._use)
         choice.setStretchFactor(self.about, 1)
         self.lay_out("Methods", "", tools, self.table, choice, self.charts)
+        self.setFocusProxy(self.table)
         self.setEnabled(False)  # until the settings have been read
         session.theme_changed.connect(self._show_table)
 
@@ -171,7 +172,7 @@ class MethodsPage(Page):
             current = recipes.index(self.in_use) if self.in_use in recipes else 0
         titles = names([trial.run(self.plan) for trial in self.trials])
         with QSignalBlocker(table):
-            table.setSortingEnabled(False)
+            table.allow_sorting(results is not None)
             table.set_headings(
                 (_METHOD, *FIGURES) if results else (_METHOD, Heading("What it is")), 0 if results else 1
             )
@@ -185,7 +186,6 @@ class MethodsPage(Page):
                     line.setIcon(0, _swatch(window_ink(self), index))
                 if recipe == self.in_use:
                     table.stress(line, " (in use)")
-            table.allow_sorting(results is not None)
             table.setCurrentItem(table.lines[current])
         table.fit_rows(_MOST_ROWS)
         self._export.setEnabled(results is not None)

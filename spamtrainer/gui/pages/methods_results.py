@@ -23,11 +23,12 @@ FIGURES = (
         "95% from",
         "{:.3f}",
         "The lower end of its 95% interval. Where intervals overlap, a lead may be luck.",
+        3,
     ),
-    Heading("95% to", "{:.3f}", "The upper end of its 95% interval."),
-    Heading("Missed %", "{:.1f}", "Spam missed by a cutoff that sends 1 good message in 1,000 to Junk."),
-    Heading("Seconds", "{:.1f}", "How long the test took."),
-    Heading("Vocabulary", "{:,}", "How many different features it learnt."),
+    Heading("95% to", "{:.3f}", "The upper end of its 95% interval.", 3),
+    Heading("Missed %", "{:.1f}", "Spam missed by a cutoff that sends 1 good message in 1,000 to Junk.", 2),
+    Heading("Seconds", "{:.1f}", "How long the test took.", 1),
+    Heading("Vocabulary", "{:,}", "How many different features it learnt.", 1),
 )
 
 

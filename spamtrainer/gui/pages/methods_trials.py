@@ -48,12 +48,17 @@ def setups(recipes: Sequence[Recipe], in_use: Recipe) -> list[Setup]:
             Plan(initial=200, step=200, balance=True),
         ),
         *(
-            Setup(title, finding, [Trial(recipe) for recipe in variants], Plan(balance=balance))
+            Setup(
+                title,
+                f"From the write-up: {finding}",
+                [Trial(recipe) for recipe in variants],
+                Plan(balance=balance),
+            )
             for title, finding, variants, balance in EXPERIMENTS
         ),
         Setup(
             "Starting from very little",
-            "From 200 messages he had 16 more misses; from one of each kind, 89 false positives, all in the first 200.",
+            "From 200 messages Bublitz had 16 more misses; from one of each kind, 89 false positives, all in the first 200.",
             [Trial(bublitz, {"initial": initial, "folds": None}) for initial in (2, 200)],
             Plan(step=200, balance=True, warm_up=0),
         ),

@@ -34,6 +34,7 @@ class TrainingPage(Page):
             self._stack.addWidget(part)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         self.tabs.currentChanged.connect(self.refresh)
+        self.setFocusProxy(self.tabs)
         transfer = (button("Export…", self._choose_export), button("Import…", self._choose_import))
         self.lay_out("Training", "", row(self.tabs, None, *transfer), self._stack)
 

@@ -26,8 +26,8 @@ _HEADINGS = (
     Heading("Clue"),
     Heading("Where"),
     Heading("Weight", "{:+.2f}", "Above zero it speaks for spam, and below zero for good mail."),
-    Heading("Good", "{:,}", "How often it was counted in good mail."),
-    Heading("Spam", "{:,}", "How often it was counted in spam."),
+    Heading("Good", "{:,}", "How often it was counted in good mail.", 1),
+    Heading("Spam", "{:,}", "How often it was counted in spam.", 1),
 )
 _WEIGHT = 2
 _WHERE = {"message": "", "sign": ""}
@@ -81,7 +81,7 @@ class WhyView(OrEmpty):
     def __init__(self, session: Session) -> None:
         super().__init__(QWidget())
         self._session = session
-        self._asking = Latest()
+        self._asking = Latest(self)
         self._message: Message | None = None
         self._reasons: Reasons | None = None
         self.summary = label()

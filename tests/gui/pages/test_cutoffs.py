@@ -70,9 +70,16 @@ def test_cutoffs_can_be_typed_stepped_and_put_back(page, trained, settle):
     assert page.picker.cutoffs == trained.learner().recommended()
     click(page, "Revert")
     assert page.picker.cutoffs == trained.store.settings.cutoffs()
+
+
+def test_a_classic_method_goes_back_to_its_own_cutoffs(trained, window, settle):
+    trained.store.settings.change({"method": "fisher", "fisher.cutoffs": "0,1"})
+    default = trained.learner().method.cutoffs
+    page = window.go("cutoffs")
     click(page, "Use the default")
     settle()
     assert trained.store.settings.cutoffs() is None
+    assert page.picker.cutoffs == default
 
 
 def test_applying_the_recommendation_lets_it_go_on_adjusting(page, trained, session, settle):
@@ -143,6 +150,15 @@ def test_a_bar_leads_to_a_wrong_label_which_can_be_put_right(page, trained, sess
     QTest.keyClick(page.messages.browser.table, Qt.Key.Key_Escape)
     assert page.picker.isVisible()
     assert len(page.picker.chart.bars.scores.ham) == len(bars.scores.ham) - 1
+
+
+@pytest.mark.parametrize("width", [1280, 900])
+def test_consequences_are_not_cut_off(page, window, settle, width):
+    window.resize(width, 700)
+    settle()
+    for tile in page.tiles:
+        for line in (tile.sentence, tile.basis):
+            assert line.height() >= line.heightForWidth(line.width())
 
 
 def test_the_benchmark_drags_over_its_own_scores(page, window):
