@@ -82,37 +82,54 @@ def undo(entries: tuple[int, ...], run: int | None) -> None:
 
 
 @click.command()
-@click.option(
-    "--ham", multiple=True, type=_ENTRY, metavar="ENTRY", help="Learn as good, and rescue from Junk."
-)
-@click.option("--spam", multiple=True, type=_ENTRY, metavar="ENTRY", help="Learn as spam, and move to Junk.")
+@click.option("--ham", multiple=True, metavar="ENTRY", help="Learn as good, and rescue from Junk.")
+@click.option("--spam", multiple=True, metavar="ENTRY", help="Learn as spam, and move to Junk.")
 @click.option("-n", "--limit", type=click.IntRange(1), default=50, show_default=True)
-def review(ham: tuple[int, ...], spam: tuple[int, ...], limit: int) -> None:
+def review(ham: tuple[str, ...], spam: tuple[str, ...], limit: int) -> None:
     """List the mail that most deserves a look, such as likely good mail in Junk, or answer for it.
 
     A line holds, between tabs: entry, kind, score, account, sender, subject, reason. Any entry of `log`
     can be answered too.
     """
     from spamtrainer.sorting.review import answer_for, queue
-    from spamtrainer.store.decisions import Decisions
 
     spam_filter = open_filter()
     if not (ham or spam):
-        items = queue(spam_filter, limit, doubtful=False)
+        with show_progress() as progress:
+            spam_filter.learner(progress)
+        items = queue(spam_filter, limit)
         for item in items:
             about = item.kind, _score(item.score), item.account, item.sender, item.subject, item.reason
-            click.echo("\t".join(map(plain, (str(item.decision), *about))))
+            click.echo("\t".join(map(plain, (str(item.decision or _code(item.identity)), *about))))
         if not items:
             click.echo("Nothing waits for review.")
         return
     if both := set(ham) & set(spam):
         raise Problem(f"Entry {both.pop()} is given as both ham and spam: name it once.")
-    answers = dict.fromkeys(ham, Label.HAM) | dict.fromkeys(spam, Label.SPAM)
+    answers = {
+        _identity(spam_filter, entry): Label.HAM if entry in ham else Label.SPAM for entry in ham + spam
+    }
     with spam_filter.store.db.transaction():
-        for entry, label in answers.items():
-            answer_for(spam_filter, Decisions(spam_filter.store.db).entry(entry).identity, label)
+        for identity, label in answers.items():
+            answer_for(spam_filter, identity, label)
     click.echo(f"{len(answers)} learnt.")
     _make_moves(spam_filter)
+
+
+def _code(identity: bytes) -> str:
+    """What stands for an example that has no entry in the log."""
+    return f"x{identity[:5].hex()}"
+
+
+def _identity(spam_filter: "Filter", entry: str) -> bytes:
+    from spamtrainer.store.decisions import Decisions
+
+    if entry.isdecimal() and len(entry) < 19:
+        return Decisions(spam_filter.store.db).entry(int(entry)).identity
+    for example in spam_filter.store.examples.search():
+        if _code(example.identity) == entry:
+            return example.identity
+    raise Problem(f"There is no entry {entry}: see `spamtrainer review`.")
 
 
 def _make_moves(spam_filter: "Filter") -> None:

@@ -22,6 +22,8 @@ class Marked(NamedTuple):
     mark: Mark
     moves: tuple[int, ...]
     """The decisions that it made."""
+    reviewed: tuple[int, ...] = ()
+    """The suspect moves that it settled."""
 
 
 def mark(spam_filter: "Filter", message: "Message", label: Label, location: Location | None = None) -> Marked:
@@ -69,7 +71,10 @@ def mark(spam_filter: "Filter", message: "Message", label: Label, location: Loca
         ]
         if location is None and all(place.gone for place in here):
             wanted += _for_thunderbird(move, earlier)
-        return Marked(given, tuple(decision.id for decision in decisions.add(wanted)))
+        # Confirming a rescue changes no label, so nothing else shows that it has been looked at.
+        suspects = tuple(one.id for one in earlier if one.action is Action.SUSPECT and not one.reviewed)
+        decisions.change(suspects, reviewed=True)
+        return Marked(given, tuple(decision.id for decision in decisions.add(wanted)), suspects)
 
 
 def _moved_on(places: Places, decisions: Decisions, message: "Message", location: Location) -> bool:
@@ -115,6 +120,7 @@ def unmark(spam_filter: "Filter", marked: Marked) -> None:
     decisions = Decisions(spam_filter.store.db)
     with spam_filter.store.db.transaction():
         spam_filter.undo(marked.mark)
+        decisions.change(marked.reviewed, reviewed=False)
         _reverse_all(spam_filter.store, [move for id_ in marked.moves if (move := decisions.get(id_))])
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spamtrainer.errors import Problem
 from spamtrainer.sorting.marks import Marked, mark
-from spamtrainer.store.decisions import Action, Decision, Decisions, State
+from spamtrainer.store.decisions import Decision, Decisions, State
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Label, Verdict
 
@@ -57,7 +57,7 @@ _OPEN = (
     "AND folder = iif(state = 'done' AND target != '', target, source))) "
     "AND EXISTS (SELECT 1 FROM messages WHERE identity = decisions.identity AND NOT EXISTS "
     "(SELECT 1 FROM labels WHERE message = messages.id AND current AND confirmed "
-    "AND (action != 'suspect' OR label = verdict OR given_at > at)))"
+    "AND (action != 'suspect' OR label = verdict)))"
 )
 
 
@@ -87,13 +87,7 @@ def answer_for(spam_filter: "Filter", identity: bytes, label: Label) -> Marked:
     message = spam_filter.store.messages.get(identity)
     if message is None:
         raise Problem("That message is no longer kept here: move it in your mail program instead.")
-    marked = mark(spam_filter, message, label)
-    decisions = Decisions(spam_filter.store.db)
-    # Confirming a rescue changes no label, so nothing else shows that it has been looked at.
-    decisions.change(
-        (one.id for one in decisions.of(identity) if one.action is Action.SUSPECT), reviewed=True
-    )
-    return marked
+    return mark(spam_filter, message, label)
 
 
 def dismiss(store: Store, item: Item) -> None:

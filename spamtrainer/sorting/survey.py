@@ -88,6 +88,7 @@ def _state(visit: Visit, name: str, status: Status, now: float) -> FolderState:
 
 def _compare(visit: Visit, old: FolderState, new: FolderState, deleted: set[int]) -> Callable[[], None]:
     places, search, last = visit.places, visit.connection.search, new.uidnext - 1
+    new = new._replace(uidnext=max(new.uidnext, old.uidnext))  # where it is guessed, it can fall
     found = set(search(old.uidnext, last, refresh=False)) - deleted
     # Our own moves and the user's marks have made places that no look has passed yet.
     expected = {uid for uid in places.uids(old, old.uidnext) if uid <= last}

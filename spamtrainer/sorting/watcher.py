@@ -149,7 +149,7 @@ class _Worker(threading.Thread):
         self._connection: Connection | None = None
         self._activity: Activity | None = None
         self._retry = FIRST_RETRY
-        self._thorough_due = self._tidy_due = self._alert_until = 0.0
+        self._thorough_due = self._tidy_due = self._alert_until = self._pass_began = 0.0
 
     def wake(self, sort: bool) -> None:
         if sort:
@@ -222,7 +222,7 @@ class _Worker(threading.Thread):
         if not self._connection:
             self._tell(Activity.CONNECTING)
             self._connection = session.connect(self._store, account)
-        now = time.time()  # unlike the monotonic clock, it runs while a laptop sleeps
+        now = self._pass_began = time.time()  # unlike the monotonic clock, it runs while a laptop sleeps
         # The long look at every folder waits for a quiet moment, so that it delays no new mail.
         if thorough := thorough or (now >= self._thorough_due and now >= self._alert_until):
             self._tell(Activity.SORTING)
@@ -257,7 +257,9 @@ class _Worker(threading.Thread):
         with suppress(CommandRefused):
             for state in sorted(watched, key=lambda state: state.name != "INBOX")[:1]:
                 status = self._connection.select(state.name)
-                if status.uidvalidity == state.uidvalidity and status.uidnext > state.uidnext:
+                behind = status.uidvalidity == state.uidvalidity and status.uidnext > state.uidnext
+                # A folder that a pass cannot read stays behind, and must not keep us spinning.
+                if behind and state.looked_at >= self._pass_began:
                     return
         if not self._bell.is_set():
             self._connection.wait(timeout)

@@ -78,6 +78,18 @@ def test_review_lists_good_mail_in_junk_and_rescues_it(cli, desk):
     assert (desk.box.contents(), desk.label(ham(1))) == ([ham(1)], "ham")
 
 
+def test_review_finds_good_mail_that_was_trained_with_junk(cli, desk):
+    box = desk.box
+    box.seed([*map(spam, range(60)), ham(99)], "Junk")
+    box.seed(map(ham, range(60)), "Archive")
+    desk.add()
+    cli("train", "--account", desk.address, "--ham", "Archive", "--spam", "Junk")
+    entry, kind, *_ = cli("review").stdout.split("\t")
+    assert (kind, cli("review", "--ham", "x1").exit_code) == ("doubtful", 1)
+    cli("review", "--ham", entry)
+    assert (box.contents(), desk.label(ham(99))) == ([ham(99)], "ham")
+
+
 def test_held_moves_fail_sort_and_status_until_yes(cli, desk):
     box = desk.add().box
     box.seed(map(ham, range(200)))

@@ -144,7 +144,7 @@ def test_a_full_quota_holds_the_move_until_there_is_room(dovecot_desk):
         desk.sort()
         assert census(box) == Counter([spam(1), spam(2), ham(1)])
         assert box.count("Junk") == 2 or "full" in desk.health.problem
-    box.set_quota(0)
+    box.set_quota(1000)
     wait_until(lambda: desk.sort() and not desk.health.holds)  # Dovecot rereads the limit once a second
     assert (box.contents(), box.count("Junk"), desk.health.holds) == ([ham(1)], 2, [])
 

@@ -43,7 +43,11 @@ def test_a_rescue_that_bounces_keeps_its_label_and_is_not_fought(desk):
     desk.move(spam(1), "INBOX", "Junk")
     desk.sort()
     assert (desk.label(spam(1)), box.contents("Junk")) == (Label.HAM, [spam(1)])
-    assert review.queue(desk.filter, doubtful=False)[0].kind is review.Kind.SUSPECT
+    [item] = review.queue(desk.filter, doubtful=False)
+    marked = review.answer(desk.filter, item, Label.HAM)
+    assert (item.kind, review.waiting(desk.store)) == (review.Kind.SUSPECT, 0)
+    marks.unmark(desk.filter, marked)
+    assert (review.waiting(desk.store), desk.health.wanted) == (1, 0)
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Archive"])
