@@ -36,8 +36,8 @@ class ScoreDetails(QWidget):
         upright = direction is QBoxLayout.Direction.TopToBottom
         layout = column(column(self.boundary, self.spreads, 0 if upright else None), self.table)
         layout.setDirection(direction)
-        layout.setStretch(0, 0 if upright else 1)
-        layout.setStretch(1, 1)
+        layout.setStretch(0, 0 if upright else 4)
+        layout.setStretch(1, 5)
         self.setLayout(layout)
 
     def show_scores(self, scores: Distribution) -> None:

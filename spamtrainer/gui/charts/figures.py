@@ -87,7 +87,8 @@ class FigureTable(QTreeWidget):
             for column, heading in enumerate(self.headings):
                 line.setTextAlignment(column, _alignment(heading))
             self.lines.append(line)
-        self.addTopLevelItems(self.lines)
+        for line in self.lines:  # all at once, a sortable table would take them in reverse
+            self.addTopLevelItem(line)
         self._fit_columns()
 
     def stress(self, line: QTreeWidgetItem, remark: str) -> None:

@@ -53,6 +53,7 @@ def test_all_methods_are_compared_with_the_chosen_test_and_exported(page, window
     assert page.results.reports[1].scores.tolist() == expected.scores.tolist()
     assert "T = 20, t = 10" in shown_text(page)
 
+    assert page.table.topLevelItem(0).text(0) == f"{DEFAULT} (in use)"
     page.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     page.table.setCurrentItem(page.table.topLevelItem(0))
     assert page.tabs.roc.chart.stressed == NAMES.index("robinson")
