@@ -54,7 +54,7 @@ def read_html(html: str) -> Page:
     hidden = _remove_hidden(body, sheet)
     links = body.css("a[href]")[:MAX_LINKS]
     return Page(
-        text="\n".join(" ".join(words) for words in map(str.split, body.text().split("\n")) if words),
+        text="\n".join(map(" ".join, filter(None, map(str.split, body.text().split("\n"))))),
         hidden=" ".join(hidden.split()),
         links=[Link((a.attrs.get("href") or "").strip(), " ".join(a.text().split())) for a in links],
         images=[image.attrs.get("src") or "" for image in body.css("img[src]")[:MAX_LINKS]],

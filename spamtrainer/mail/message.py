@@ -9,12 +9,12 @@ from fast_mail_parser import PyMailMetadata, parse_email
 
 from spamtrainer.mail.clip import clip, identity
 from spamtrainer.mail.html import Link, read_html
-from spamtrainer.mail.mime import Parts, decode, split
+from spamtrainer.mail.mime import Parts, decode, read_headers, split
 
 _URL = re.compile(r"https?://[^\s<>\"')\]]+")
 _HOST = re.compile(r"(?:[a-z][\w+.-]*:)?[/\\]{2}(?:[^/\\?#]*@)?([^/\\?#:\s]+)", re.IGNORECASE)
 _RECEIVED_DATE = re.compile(rb"\nreceived:[^;\n]*(?:\n[ \t][^;\n]*)*;((?:.|\n[ \t]){,80})", re.IGNORECASE)
-_ENVELOPE_FIELD = re.compile(rb"\n(?:from|to|b?cc|subject):.*(?:\n[ \t].*)*", re.IGNORECASE)
+_ENVELOPE_FIELD = re.compile(rb"\n(?:from|to|b?cc):.*(?:\n[ \t].*)*", re.IGNORECASE)
 _DATE = re.compile(rb"\ndate:((?:.|\n[ \t]){,80})", re.IGNORECASE)
 
 
@@ -66,26 +66,22 @@ class Message:
 
     @cached_property
     def parts(self) -> Parts:
-        return decode(*self.sections)
+        return decode(self.headers, self.sections[1])
 
     @cached_property
     def headers(self) -> dict[str, list[str]]:
         """Decoded values by lower-case field name, top first."""
-        headers: dict[str, list[str]] = {}
-        for name, values in self.parts.fields.items():
-            headers.setdefault(name.lower(), []).extend(normalize("NFC", value) for value in values)
-        return headers
+        return read_headers(self.sections[0])
 
     def header(self, name: str) -> str:
         return self.headers.get(name, [""])[0]
 
     @property
     def subject(self) -> str:
-        return normalize("NFC", self._envelope.subject)
+        return self.header("subject")
 
     @cached_property
     def _envelope(self) -> PyMailMetadata:
-        """Listing a message, or looking up its sender, needs no more than this."""
         fields = _ENVELOPE_FIELD.findall(b"\n" + self.sections[0])
         return parse_email(b"X:" + b"".join(fields) + b"\n\n", mode="metadata")
 

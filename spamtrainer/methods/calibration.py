@@ -60,6 +60,10 @@ class Habit:
         self.confirming = np.zeros(2) if confirming is None else confirming
         """For each class, the share of the latest marks that only confirmed the verdict."""
 
+    @property
+    def corrects_only(self) -> bool:
+        return bool(max(self.confirming.tolist()) < _TYPICAL_SHARE)
+
     def is_typical(self, score: float, label: Label, *, marked: bool) -> bool:
         if not marked:
             return True

@@ -28,6 +28,7 @@ ASCII = bytes(
 IN_WORD = bytes(
     bytes([code]).isalnum() or code == ord("_") or OTHER_LETTERS <= code < SYMBOLS for code in range(256)
 )
+ASCII_WORDS = bytes(code if IN_WORD[code] else SPACE for code in ASCII)
 
 
 @cache

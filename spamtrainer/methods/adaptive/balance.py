@@ -8,7 +8,7 @@ from collections import deque
 
 import numpy as np
 
-from spamtrainer.methods.adaptive.features import Keys, pack, unpack
+from spamtrainer.methods.adaptive.keys import Keys, Mask, View, in_view, pack, unpack
 from spamtrainer.methods.adaptive.weights import Weighing, Weights
 from spamtrainer.methods.base import State
 from spamtrainer.verdict import MIN_EXAMPLES
@@ -38,31 +38,31 @@ class Balance:
             "balance.counters": np.array([self._streak, self._turn], np.int64),
         }
 
-    def learn(self, keys: Keys, weighing: Weighing, sign: int, *, marked: bool) -> None:
+    def learn(self, keys: Keys, weighing: Weighing, sign: int, spared: Mask, *, marked: bool) -> None:
         if marked:
             self._streak = self._streak + 1 if sign > 0 else 0
-        if sign * weighing.margins.item() >= 1:
+        if sign * weighing.margin >= 1:
             return
         if marked and self._streak > ONE_SIDED and len(self._ham) >= MIN_EXAMPLES:
-            self._learn_unanswered(keys, weighing)
+            self._learn_unanswered(keys, weighing, spared)
             return
         # Relays change over the years. They are evidence only where both kinds come from the same time,
         # which an old inbox and a recent Junk folder do not.
-        self._weights.learn(keys, weighing, sign, route=marked)
+        self._weights.learn(keys, weighing, sign, spared if marked else in_view(keys, View.ROUTE))
         if sign < 0:
             self._ham.append(keys)
             self.offset *= RECOVERY
 
-    def _learn_unanswered(self, keys: Keys, weighing: Weighing) -> None:
+    def _learn_unanswered(self, keys: Keys, weighing: Weighing, spared: Mask) -> None:
         self._turn += 1
         sample = [
             self._ham[(self._turn + step * len(self._ham) // SAMPLE) % len(self._ham)]
             for step in range(SAMPLE)
         ]
         together = np.concatenate(sample)
-        before = self._weights.weigh(together).margins
-        self._weights.learn(keys, weighing, 1, route=False)
-        after = self._weights.weigh(together).margins
+        before = self._weights.weigh(together).by_zone[-1]
+        self._weights.learn(keys, weighing, 1, spared | in_view(keys, View.ROUTE))
+        after = self._weights.weigh(together).by_zone[-1]
         self.offset += OVERSHOOT * float((after - before).mean())
         worst = sample[int(after.argmax())]
-        self._weights.learn(worst, self._weights.weigh(worst), -1, route=False)
+        self._weights.learn(worst, self._weights.weigh(worst), -1, in_view(worst, View.ROUTE))

@@ -7,23 +7,32 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spamtrainer.methods.adaptive.features import VIEW_KEYS, Features, Keys, pack, unpack
-from spamtrainer.methods.adaptive.reading import View
+from spamtrainer.methods.adaptive.keys import (
+    VIEW_KEYS,
+    Features,
+    Keys,
+    Mask,
+    View,
+    among,
+    cuts,
+    in_view,
+    pack,
+    unpack,
+)
 from spamtrainer.methods.base import State
 
 REMEMBERED = 200
-ALIKE = 0.6
+ALIKE = 0.7
 """The share of their text that two near copies have in common."""
-ALIKE_IN_DETAIL = 0.5
+ALIKE_IN_DETAIL = 0.6
 """The share of what set the marked message apart that a near copy has too."""
-ALIKE_IF_SUSPECT = 0.75
+ALIKE_IF_SUSPECT = 0.8
 """The same, for a mark that may well be a slip."""
-LEAST_DETAIL = 150
+LEAST_DETAIL = 100
 """A suspect with fewer features of its own than this is one of a series, and stands for itself alone."""
 
-_CUTS = np.linspace(0, VIEW_KEYS[View.WORDS], 16, endpoint=False).astype(np.uint32) + 1
+_CUTS = cuts(16, View.WORDS)
 _LEAST_AGREEMENT = 4
 
 
@@ -65,11 +74,12 @@ class Corrections:
                     signs[row] = self._entries[column].sign
         return signs
 
-    def add(self, message: Features, sign: int, odds: NDArray[np.float32], *, suspect: bool) -> None:
-        """`odds` has the log-odds of each of its features from before it was learnt."""
+    def add(self, message: Features, sign: int, telling: Mask, *, suspect: bool) -> None:
+        """`telling` picks the features that set it apart from the other class."""
         keys = message.keys
-        route = (keys >= VIEW_KEYS[View.ROUTE]) & (keys < VIEW_KEYS[View.FORM])
-        entry = _Correction(sign, message.digest, suspect, _text(keys), keys[(sign * odds >= 0) & ~route])
+        entry = _Correction(
+            sign, message.digest, suspect, _text(keys), keys[telling & ~in_view(keys, View.ROUTE)]
+        )
         self._entries = [*self._entries, entry][-REMEMBERED:]
         self._sketches = np.column_stack((self._sketches, _sketch(message)))[:, -REMEMBERED:]
 
@@ -89,13 +99,8 @@ def _is_copy(message: Features, entry: _Correction) -> bool:
     keys = message.keys
     if entry.suspect and len(entry.telling) < LEAST_DETAIL:
         return message.digest == entry.digest
-    if _shared(entry.telling, keys) < (ALIKE_IF_SUSPECT if entry.suspect else ALIKE_IN_DETAIL) * len(
-        entry.telling
-    ):
+    needed = ALIKE_IF_SUSPECT if entry.suspect else ALIKE_IN_DETAIL
+    if np.count_nonzero(among(entry.telling, keys)) < needed * len(entry.telling):
         return False
     text = _text(keys)
-    return _shared(entry.text, text) >= ALIKE * max(len(text), len(entry.text))
-
-
-def _shared(some: Keys, others: Keys) -> int:
-    return int(np.count_nonzero(others.take(others.searchsorted(some), mode="clip") == some))
+    return bool(among(entry.text, text).sum() >= ALIKE * max(len(text), len(entry.text)))

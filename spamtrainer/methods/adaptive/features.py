@@ -1,46 +1,29 @@
-"""From what was read to features: a sorted set of 32-bit keys for each message.
+"""From what was read to keys, for many messages at once."""
 
-A key's high bits are its slot in the weights, and each view has its own range of slots. The low bits
-tell apart the keys that share a slot, and the lowest is set for a whole word. Each view starts with a key
-whose low bits are all clear, which marks the place and stands for no part of the message.
-"""
-
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spamtrainer.methods.adaptive.reading import Reading, View
-from spamtrainer.methods.adaptive.tokens import Hashes, Tokens, spread
-from spamtrainer.methods.base import State
+from spamtrainer.methods.adaptive.keys import (
+    VIEW_KEYS,
+    ZONE_BITS,
+    ZONE_ENDS,
+    Features,
+    Keys,
+    View,
+    make_keys,
+    view_starts,
+)
+from spamtrainer.methods.adaptive.reading import VIEWS, Reading
+from spamtrainer.methods.adaptive.tokens import Tokens, spread
 
-Keys = NDArray[np.uint32]
-
-LOW_BITS = 11
 OPENING = 500
 """How many characters are also read four at a time, which sees through odd spelling and odd spacing."""
 
-_SLOT_BITS = (18, 17, 19, 17, 17, 17)  # the last three views are hashed together, so they are of one size
-SLOTS = sum(1 << bits for bits in _SLOT_BITS)
-VIEW_KEYS: Keys = np.cumsum([0, *(1 << bits + LOW_BITS for bits in _SLOT_BITS[:-1])]).astype(np.uint32)
-_END = np.array([0xFFFFFFFF], np.uint32)
-
-
-class Features(NamedTuple):
-    packed: bytes
-    """The keys. Bytes pass between processes several times faster than a small array does."""
-    source: int
-    """The key, among the others, of `Reading.source`."""
-    digest: int
-    """A hash of the subject and text as they were written."""
-
-    @property
-    def keys(self) -> Keys:
-        return np.frombuffer(self.packed, np.uint32)
+_ZONES = np.searchsorted(ZONE_ENDS, np.arange(ZONE_ENDS[-1] + 1), "right").astype(np.uint32)
 
 
 class Extraction:
@@ -50,89 +33,94 @@ class Extraction:
         self._readings = readings
         self.text = text = Tokens([reading.text for reading in readings])
         stems = text.stems()
-        self.text_keys = np.empty((len(stems), 3), np.uint32)
+        self.text_keys = (
+            make_keys(text.words, View.WORDS, word=True),
+            make_keys(stems, View.PHRASES),
+            make_keys(text.pairs(stems), View.PHRASES),
+        )
         """For each token: the word, its stem, and the phrase that it ends."""
-        self.text_keys[:, 0] = _keys(text.words, View.WORDS, word=True)
-        self.text_keys[:, 1] = _keys(stems, View.PHRASES)
-        self.text_keys[:, 2] = _keys(text.pairs(stems), View.PHRASES)
 
         self.openings = [
-            b" ".join(text.letters[start : min(end, start + 2 * OPENING)].split())[:OPENING]
+            b" ".join(text.letters[start : min(end, start + OPENING + 100)].split())[:OPENING]
             for start, end in pairwise(text.edges.tolist())
         ]
-        joined = b"".join(self.openings) + bytes(3)
-        self.opening_keys = _keys(spread(np.ndarray(len(joined) - 3, "<u4", joined, strides=1)), View.OPENING)
-        """For each character of the openings: the four that start there."""
+        joined = b"".join(opening.ljust(OPENING) for opening in self.openings) + bytes(3)
+        fours = np.ndarray((len(readings), OPENING), "<u4", joined, strides=(OPENING, 1))
+        self.opening_keys = make_keys(spread(fours), View.OPENING)
+        """For each message and each character of its opening: the four that start there."""
 
-        views, origins, texts = zip(
-            *(detail for reading in readings for detail in reading.details), strict=True
+        origins = [origin for reading in readings for origin in reading.origins]
+        self.details = details = Tokens(
+            [part for reading in readings for part in reading.details], punctuation=False
         )
-        self.details = details = Tokens(texts)
         sizes = np.diff(details.first)
-        words = details.words + spread(np.array(list(map(_salt, origins)))).repeat(sizes)
-        shift = (VIEW_KEYS.take(np.frombuffer(bytes(views), np.uint8)) - VIEW_KEYS[View.HEADER]).repeat(sizes)
-        self.detail_keys = np.empty((len(words), 2), np.uint32)
+        salts = np.array(list(map(_salt, origins)))
+        words = details.words + spread(salts).repeat(sizes)
+        shift = (VIEW_KEYS.take(salts & 7) - VIEW_KEYS[View.HEADER]).repeat(sizes)
+        self.detail_keys = (
+            make_keys(words, View.HEADER, word=True) + shift,
+            make_keys(details.pairs(words), View.HEADER) + shift,
+        )
         """For each token: the word, and the pair that it ends."""
-        self.detail_keys[:, 0] = _keys(words, View.HEADER, word=True) + shift
-        self.detail_keys[:, 1] = _keys(details.pairs(words), View.HEADER) + shift
 
     def features(self) -> list[Features]:
-        text_keys, detail_keys = self.text_keys.ravel(), self.detail_keys.ravel()
-        texts, details = (3 * self.text.first).tolist(), (2 * self.details.first).tolist()
-        sources = _keys(
-            spread(np.array([_hash(reading.source) for reading in self._readings])), View.FORM, word=True
+        readings = self._readings
+        sources = make_keys(
+            spread(np.array([_hash(reading.source) for reading in readings])), View.FORM, word=True
         )
-        found, letter, detail = [], 0, 0
-        for index, (reading, opening) in enumerate(zip(self._readings, self.openings, strict=True)):
+        zoned = self._sorted(sources)
+        keys = zoned & ~np.uint32(ZONE_BITS)
+        first = np.concatenate(([True], keys[1:] != keys[:-1]))
+        zoned = zoned.compress(first)
+        keys = zoned & ~np.uint32(ZONE_BITS)
+        zones = zoned.astype(np.uint8) & ZONE_BITS
+        spans = pairwise([*view_starts(keys)[:: len(View)].tolist(), len(keys)])
+        return [
+            Features(
+                keys[start:end].tobytes(),
+                zones[start:end].tobytes(),
+                source,
+                _hash(reading.text),
+                reading.routine,
+            )
+            for reading, source, (start, end) in zip(readings, sources.tolist(), spans, strict=True)
+        ]
+
+    def _sorted(self, sources: Keys) -> Keys:
+        """The messages end to end, each one's keys in order, with their zones and their repeats."""
+        text = self.text
+        zones = _ZONES.take(text.starts - text.edges[:-1].repeat(np.diff(text.first)), mode="clip")
+        words, stems, phrases = (keys | zones for keys in self.text_keys)
+        grams = self.opening_keys | _ZONES[:OPENING]
+        names, pairs = self.detail_keys
+        details = self.details.first[[0, *accumulate(len(reading.details) for reading in self._readings)]]
+        spans = zip(self.openings, pairwise(text.first.tolist()), pairwise(details.tolist()), strict=True)
+        messages = []
+        for index, (opening, (start, end), (first, last)) in enumerate(spans):
+            of_text = (
+                grams[index, : max(len(opening) - 3, 0)],
+                words[start:end],
+                stems[start:end],
+                phrases[start:end],
+            )
             keys = np.concatenate(
-                (
-                    VIEW_KEYS,
-                    self.opening_keys[letter : letter + max(len(opening) - 3, 0)],
-                    text_keys[texts[index] : texts[index + 1]],
-                    detail_keys[details[detail] : details[detail + len(reading.details)]],
-                    sources[index : index + 1],
-                    _END,
-                )
+                (VIEW_KEYS, *of_text, names[first:last], pairs[first:last], sources[index : index + 1])
             )
             keys.sort()
-            distinct = keys.compress(keys[:-1] != keys[1:])
-            found.append(Features(distinct.tobytes(), int(sources[index]), _hash(reading.text)))
-            letter += len(opening)
-            detail += len(reading.details)
-        return found
-
-
-def pack(arrays: Collection[Keys], name: str) -> State:
-    """Arrays of keys of any lengths, as part of a state."""
-    return {
-        f"{name}.keys": np.concatenate([np.zeros(0, np.uint32), *arrays]),
-        f"{name}.edges": np.cumsum([0, *map(len, arrays)]),
-    }
-
-
-def unpack(state: State, name: str) -> list[Keys]:
-    keys = state[f"{name}.keys"]
-    return [keys[start:end] for start, end in pairwise(state[f"{name}.edges"].tolist())]
+            messages.append(keys)
+        return np.concatenate(messages)
 
 
 def word_keys(word: str) -> Keys:
     """The keys that the tokens of `word` have in a message's text."""
-    return _keys(Tokens([word]).words, View.WORDS, word=True)
-
-
-def _keys(hashes: Hashes, view: View, *, word: bool = False) -> Keys:
-    keys = (hashes >> np.uint64(64 - LOW_BITS - _SLOT_BITS[view])).astype(np.uint32)
-    if word:
-        keys |= 1
-    else:
-        keys &= ~np.uint32(1)
-        keys |= 2
-    keys += VIEW_KEYS[view]
-    return keys
+    return make_keys(Tokens([word]).words, View.WORDS, word=True)
 
 
 def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
-_salt = cache(_hash)
+@cache
+def _salt(origin: str) -> int:
+    """Sets a word in one field apart from the same in another. Its low three bits are the view."""
+    return _hash(origin) << 3 | VIEWS.get(origin, View.HEADER)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spamtrainer.methods.adaptive.features import Keys
+from spamtrainer.methods.adaptive.keys import WORD_BIT, Keys
 
-MAX_WORDS = 400_000
+MAX_WORDS = 300_000
 """Beyond this many, the rarest are forgotten."""
 _TIDY_EVERY = 2000
 
@@ -35,7 +35,7 @@ class Lexicon:
         for row, pending in enumerate(self._pending, 1):
             if pending:
                 keys = np.frombuffer(b"".join(pending), np.uint32)
-                words, counts = np.unique(keys.compress(keys & 1 != 0), return_counts=True)
+                words, counts = np.unique(keys.compress(keys & WORD_BIT != 0), return_counts=True)
                 places, known = self._find(self._table[0], words)
                 new = np.zeros((3, np.count_nonzero(~known)), np.uint32)
                 new[0], new[row] = words[~known], counts[~known]

@@ -13,6 +13,12 @@ _SPLIT_WORD = re.compile(r"[\u200b-\u200d\u2060\ufeff](?<=[a-zA-Z].)[\u200b-\u20
 _MIXED_WORD = re.compile(
     r"[\u0391-\u03c9\u0400-\u052f\U0001d400-\U0001d6a3](?:(?<=[a-zA-Z].)|[a-zA-Z]|(?<=[\U0001d400-\U0001d6a3]))"
 )
+HTML_ONLY = "HTML with no plain text"
+PICTURE = "an image or a file with hardly any text"
+HIDDEN_LINE = "a hidden line"
+INNOCENT = frozenset((HTML_ONLY, PICTURE, HIDDEN_LINE))
+"""The signs that honest mail often has. The others are marks of deceit."""
+
 _LITTLE_TEXT = 100
 _PREVIEW = 300
 """Newsletters hide up to this many characters, for the message list to show."""
@@ -26,20 +32,17 @@ def site(name: str) -> str:
     return ".".join(labels[-3 if shared else -2 :])
 
 
-def signs(message: Message, text: str) -> Iterator[str]:
+def signs(message: Message, sender: str, text: str) -> Iterator[str]:
     content, parts = message.content, message.parts
     if parts.html and not parts.plain:
-        yield "HTML with no plain text"
+        yield HTML_ONLY
     if len(content.text) < _LITTLE_TEXT and (content.images or parts.attachments):
-        yield "an image or a file with hardly any text"
+        yield PICTURE
     if content.hidden:
-        yield (
-            "much hidden text" if sum(map(str.isalpha, content.hidden[:2000])) > _PREVIEW else "a hidden line"
-        )
+        yield ("much hidden text" if sum(map(str.isalpha, content.hidden[:2000])) > _PREVIEW else HIDDEN_LINE)
     if any(_misleads(*link) for link in content.links if "." in link.text):
         yield "a link that names one site and goes to another"
 
-    sender = message.header("from")[:400]
     name, _, address = sender.rpartition("<")
     named = _NAMED_HOST.search(name) if "." in name else None
     if named and site(named[1] or named[2]) != site(address.rpartition("@")[2].partition(">")[0]):

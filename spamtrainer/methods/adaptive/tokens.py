@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spamtrainer.methods.adaptive.alphabet import ASCII, IN_WORD, INVISIBLE, SPACE, SYMBOLS, letter
+from spamtrainer.methods.adaptive.alphabet import (
+    ASCII,
+    ASCII_WORDS,
+    IN_WORD,
+    INVISIBLE,
+    SPACE,
+    SYMBOLS,
+    letter,
+)
 
 Hashes = NDArray[np.uint64]
 Indices = NDArray[np.intp]
@@ -30,11 +38,11 @@ class Tokens:
     A hash is good in its high bits only.
     """
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], *, punctuation: bool = True) -> None:
         self._source = " ".join(["", *texts, " " * 8])  # room to read eight bytes at any token
         codes = np.frombuffer(self._source.encode("utf-32-le", "surrogatepass"), "<u4")
-        letters = _letters(codes)
-        edges = np.cumsum([1, *(len(text) + 1 for text in texts)])
+        letters = _letters(codes, ASCII if punctuation else ASCII_WORDS)
+        edges = np.cumsum(np.array([0, *map(len, texts)]) + 1)
         self._kept = letters != INVISIBLE
         if not self._kept.all():
             edges -= np.flatnonzero(~self._kept).searchsorted(edges)
@@ -76,8 +84,8 @@ class Tokens:
         return [self._source[first : last + 1] for first, last in spans]
 
 
-def _letters(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    letters = np.frombuffer(bytearray(codes.astype(np.uint8).data).translate(ASCII), np.uint8)
+def _letters(codes: NDArray[np.uint32], table: bytes) -> NDArray[np.uint8]:
+    letters = np.frombuffer(bytearray(codes.astype(np.uint8).data).translate(table), np.uint8)
     wide = np.flatnonzero(codes > 0x7F)
     distinct, which = np.unique(codes[wide], return_inverse=True)
     letters[wide] = np.array([letter(code) for code in distinct.tolist()], np.uint8)[which]
