@@ -156,8 +156,11 @@ def _renumber(
             for row in rest
             if row.arrived >= since - CLOCK_SLACK or places.outlined(new.account, *row.outline)
         }
-    underway = {move.place.outline for move in moves(visit, State.STARTED, State.COPIED)}
-    fresh |= {row.uid for row in rest if row.outline in underway}
+    underway = moves(visit, State.STARTED, State.COPIED)
+    outlines = {move.place.outline for move in underway}
+    fresh |= {row.uid for row in rest if row.outline in outlines}
+    # What came and went cannot be counted now, but a copy that we were making may have.
+    gaps = int(any(move.decision.target == new.name for move in underway))
     visit.outcome.folders.add(new.name)
 
     def save() -> None:
@@ -165,8 +168,7 @@ def _renumber(
         places.save(_gone(lost, old or new, new), "gone_at", "present_at")
         places.add(_as_old([row for row in rest if row.uid not in fresh], new.kind))
         places.add(Place(*row[:4], found_at=visit.began) for row in rest if row.uid in fresh)
-        # Messages may have come and gone unseen, but how many cannot be told.
-        places.save_folder(new._replace(since=old.since if old else since, departures=len(lost)))
+        places.save_folder(new._replace(since=old.since if old else since, departures=len(lost), gaps=gaps))
 
     return save
 

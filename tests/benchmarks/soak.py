@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from spamtrainer.launch import command
+from spamtrainer.store.decisions import State
 from tests.servers import Dovecot, Proxy
 from tests.sorting.desk import Desk, census, ham, spam
 
@@ -50,7 +51,7 @@ class Soak:
                 words = ["train", "--account", desk.address, "--ham", "Archive", "--spam", "Junk"]
             before = proxy.round_trips
             if fault:
-                self._break(home, words, proxy, fault, self._round_trips[work])
+                self._break(desk, words, proxy, fault, self._round_trips[work])
                 assert set(census(box)) == {*good, *bad}, "lost"
             left = {move.state for move in desk.decisions.log(-1, moves_only=True)}
             with start(home, words) as again:
@@ -65,16 +66,24 @@ class Soak:
         box.close()
         return left
 
-    def _break(self, home, words, proxy, fault, round_trips):
-        # The moves are among a pass's last commands, so later points are likelier.
-        step, before = int(self.chance.triangular(0, round_trips, round_trips)), proxy.round_trips
+    def _break(self, desk, words, proxy, fault, round_trips):
+        """Half the faults fall anywhere, and half among the last commands, where the moves are."""
+        chance, before = self.chance, proxy.round_trips
+        late = chance.random() < 0.5
+        step = chance.randrange(round_trips - (12 if self.server.limited else 6) if late else 0, round_trips)
         if fault == "cut":
-            proxy.cut_after(step, delivered=self.chance.random() < 0.5)
-        with start(home, words) as process:
+            proxy.cut_after(step, delivered=chance.random() < 0.5)
+
+        def due():
+            if late and words == ["sort"]:
+                return desk.decisions.first_run(desk.address, State.STARTED)
+            return proxy.round_trips - before >= step
+
+        with start(desk.store.home, words) as process:
             if fault == "kill":
-                while proxy.round_trips - before < step and process.poll() is None:
+                while not due() and process.poll() is None:
                     time.sleep(0.0002)
-                time.sleep(self.chance.choice([0, 0.002, 0.02]) * self.chance.random())
+                time.sleep(chance.choice([0, 0.005, 0.02]) * chance.random())
                 process.kill()
             errors = process.communicate()[1]
         proxy.cut_after(None)

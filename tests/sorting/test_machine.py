@@ -21,9 +21,9 @@ from spamtrainer.verdict import Label
 from tests.servers import Proxy
 from tests.sorting.desk import ANSWERED, DELETED, SEEN, Desk, ham, spam, uid_of
 
-EXAMPLES = int(os.environ.get("SPAMTRAINER_MACHINE_EXAMPLES", "12"))
+EXAMPLES = int(os.environ.get("SPAMTRAINER_MACHINE_EXAMPLES", "8"))
 FOLDERS = ("Junk", "INBOX", "Archive", "Trash")
-picks = st.integers(0, 20)
+picks = st.sampled_from(range(6))
 
 
 class Crash(BaseException):
@@ -49,7 +49,9 @@ class Mail(RuleBasedStateMachine):
         self.deliver(spam, "INBOX")
         self.desk = Desk(self.home, self.box).add(self.proxy.account)
         self.stack.callback(lambda: self.desk.filter.close())
-        self.deliver(spam, "INBOX")
+        for kind in (ham, spam, spam):
+            self.deliver(kind, "INBOX")
+        self.sort(thorough=False)
 
     def where(self):
         found = defaultdict(list)
@@ -103,6 +105,13 @@ class Mail(RuleBasedStateMachine):
         if folder in ("INBOX", "Archive") and "left Junk" in self.taught[raw]:
             self.taught[raw].add(Label.HAM)
 
+    @rule(folder=st.sampled_from(FOLDERS[1:]), by_copy=st.booleans())
+    def person_takes_from_junk(self, folder, by_copy):
+        for pick in range(6):
+            if self.choose(pick)[1] == "Junk":
+                self.person_moves(pick, folder, False, by_copy)
+                return
+
     @rule(pick=picks)
     def person_deletes(self, pick):
         raw, folder = self.choose(pick)
@@ -139,9 +148,10 @@ class Mail(RuleBasedStateMachine):
         self.known.update(found)
         assert all(len(folders) == 1 for folders in found.values())
 
-    @rule(early=st.integers(0, 12), delivered=st.booleans())
+    @rule(early=st.sampled_from([1, 1, 1, *range(13)]), delivered=st.booleans())
     def connection_is_cut(self, early, delivered):
         """Counted from the first move if there is one, since the steps after it matter most."""
+        self.deliver(spam, "INBOX")
         with self.desk.connect() as connection, suppress(ConnectionLost):
             name = "move" if connection.can_move else "copy"
             transfer = getattr(connection, name)
@@ -156,8 +166,9 @@ class Mail(RuleBasedStateMachine):
         self.proxy.cut_after(None)
         self.check()
 
-    @rule(commits=st.integers(0, 14))
+    @rule(commits=st.sampled_from(range(14, -1, -1)))
     def program_crashes_and_restarts(self, commits):
+        self.deliver(spam, "INBOX")
         rows, left = self.desk.store.db.rows, iter(range(commits))
 
         def fragile(sql, *parameters):

@@ -64,6 +64,8 @@ def test_only_our_own_originals_are_expunged(desk):
 def test_a_copy_that_was_rescued_meanwhile_stays_rescued(desk, point, folder):
     cut(desk, point)
     desk.move(spam(1), "Junk", folder)
+    if folder == "Archive":
+        desk.box.change_uidvalidity("Junk")
     desk.sort(thorough=False)
     desk.sort()
     assert (census(desk.box), desk.box.contents(folder)) == (Counter([spam(1)]), [spam(1)])
