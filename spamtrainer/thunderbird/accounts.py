@@ -38,11 +38,15 @@ class MailAccount:
     name: str
     address: str
     """Its first identity's, or else its name. An IMAP account with this address is the same account."""
-    root: str
     folders: list[Folder]
     """Those that Thunderbird has given a role come first."""
     warnings: list[str] = field(default_factory=list)
     filtered: bool = True
+
+    @property
+    def id(self) -> str:
+        """Thunderbird's name for it."""
+        return self.key.rpartition("/")[2]
 
     def with_role(self, role: Role) -> Folder | None:
         return next((folder for folder in self.folders if folder.role is role), None)
@@ -60,7 +64,7 @@ def mail_account(listed: ListedAccount, profile: str) -> MailAccount:
         Folder(folder.id, _path(folder), _role(folder, ranked[_path(folder)][1]))
         for folder in sorted(listed.folders, key=lambda folder: (not folder.uses, ranked[_path(folder)][0]))
     ]
-    return MailAccount(f"{profile}/{listed.id}", listed.name, address, listed.root, folders)
+    return MailAccount(f"{profile}/{listed.id}", listed.name, address, folders)
 
 
 def _path(folder: ListedFolder) -> str:

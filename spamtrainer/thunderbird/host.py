@@ -176,7 +176,7 @@ class Host:
 
     def _warnings(self, account: MailAccount, settings: JunkSettings) -> list[str]:
         has_mail = account.with_role(Role.INBOX) or account.with_role(Role.JUNK)
-        return settings.warnings(account.key.rpartition("/")[2], account.name) if has_mail else []
+        return settings.warnings(account.id, account.name) if has_mail else []
 
     def _accounts(self, listed: list[ask.ListedAccount]) -> object:
         desk, settings = self._desk, JunkSettings(self._preferences)

@@ -15,6 +15,7 @@ from spamtrainer.thunderbird.memory import Place
 from spamtrainer.thunderbird.requests import Header, Whole
 
 UNSURE_TAG = {"key": "spamtrainer-unsure", "name": "Unsure", "color": "#B87A00"}
+JUNK_NAMES = ["Junk", "Spam", "Junk Mail"]
 AT_ONCE = 250
 """So many orders fit well within one reply."""
 SEARCHES = 4
@@ -27,8 +28,8 @@ class Order:
     id: int
     junk: bool | None = None
     tags: list[str] | None = None
-    move: str | dict[str, str] | None = None
-    """A folder's id, or where to create one."""
+    move: str | dict[str, object] | None = None
+    """A folder's id, or the names to try in creating one."""
     ticket: int = 0
 
 
@@ -72,7 +73,7 @@ class Orders:
             account.named(shared.spam_folder) or account.named(shared.spam_folder.replace(".", "/"))
         )
         folder = chosen or account.with_role(Role.JUNK)
-        return folder.path if folder else "Junk"
+        return folder.path if folder else JUNK_NAMES[0]
 
     def start(self, item: Item, decision: Decision) -> None:
         """Journal a move and order it, unless the IMAP side is making it."""
@@ -88,7 +89,7 @@ class Orders:
         path = self._target(item.account, decision)
         junk = path == self.junk_folder(item.account)
         folder = item.account.named(path)
-        move = folder.id if folder else {"parent": item.account.root, "name": path}
+        move = folder.id if folder else {"account": item.account.id, "names": JUNK_NAMES if junk else [path]}
         self._waiting.append(Order(item.header.id, junk, _untagged(item.header), move, decision.id))
 
     def _target(self, account: MailAccount, decision: Decision) -> str:

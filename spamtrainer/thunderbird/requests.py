@@ -54,7 +54,6 @@ class ListedAccount(Struct):
     id: str
     name: str
     type: str
-    root: str
     addresses: list[str]
     folders: list[ListedFolder]
 

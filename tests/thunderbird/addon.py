@@ -107,7 +107,6 @@ class Addon:
             "id": "account1",
             "name": "Home",
             "type": "imap",
-            "root": folder_id(""),
             "folders": folders,
         }
         for watch in self.consult("accounts", accounts=[account | {"addresses": [ADDRESS]}])["watches"]:
@@ -142,7 +141,9 @@ class Addon:
             if action[name] is not None:
                 setattr(mail, name, action[name])
         if target := action["move"]:
-            mail.folder = target["name"] if isinstance(target, dict) else target.removeprefix(folder_id(""))
+            mail.folder = (
+                target["names"][0] if isinstance(target, dict) else target.removeprefix(folder_id(""))
+            )
             mail.id = next(_ids)
         return action["ticket"]
 

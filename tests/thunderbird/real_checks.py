@@ -106,12 +106,17 @@ class World(SimpleNamespace):
 def world(tmp_path_factory):
     """As after the window's first start: installed, and trained from Thunderbird's folders."""
     home, pop_port = tmp_path_factory.mktemp("real") / "home", free_port()
-    with Dovecot(settings=POP.format(pop_port)) as server, Filter(home) as spam_filter:
+    with (
+        Dovecot(settings=POP.format(pop_port)) as server,
+        Dovecot(limited=True) as limited,
+        Filter(home) as spam_filter,
+    ):
         box, pop = server.mailbox(), server.mailbox()
         box.seed(map(samples.ham, range(60)), "Archive", [r"\Seen"])
         box.seed(map(samples.spam, range(60)), "Junk", [r"\Seen"])
         box.seed([OLD_SPAM])
         box.create("Lists")
+        bare = limited.mailbox()
         accounts = [
             (
                 "imap",
@@ -120,12 +125,13 @@ def world(tmp_path_factory):
                 {"using_subscription": False, "directory-rel": "[ProfD]imap"},
             ),
             ("pop3", pop_port, pop.account.user, {"spamLevel": 0, "purgeSpam": True}),
+            ("imap", limited.starttls_port, bare.account.user, {"spamLevel": 0}),
         ]
         rules = RULE.format(user=box.account.user.replace("@", "%40"))
         with Thunderbird(accounts, home, {"imap/msgFilterRules.dat": rules}) as thunderbird:
             thunderbird.install()
             link = Link(spam_filter.store)
-            world = World(thunderbird=thunderbird, box=box, pop=pop, filter=spam_filter, link=link)
+            world = World(thunderbird=thunderbird, box=box, pop=pop, bare=bare, filter=spam_filter, link=link)
             wait_until(link.connected, 90)
             world.until(lambda: thunderbird.mail() and link.accounts()[0].named("Junk"))
             for name in ("Archive", "Junk"):
@@ -222,6 +228,7 @@ def test_the_verdict_shows_and_a_rescued_message_stays(world):
 def test_thunderbirds_junk_button_teaches_both_ways(world):
     raw = world.deliver(ham())
     world.thunderbird.select([subject(raw)])
+    world.drain()  # while mail is arriving, a change may be the work of Thunderbird's filter
     world.thunderbird.click("pane.messageBrowser.contentDocument.getElementById('hdrJunkButton')")
     wait_until(lambda: world.label(raw) is Label.SPAM)
     world.thunderbird.run("pane.commandController.doCommand('cmd_markAsNotJunk')")
@@ -240,6 +247,7 @@ def test_thunderbirds_own_filter_never_teaches(world):
     )
     raw = spam()
     world.box.deliver(raw, flags=[r"\Flagged"])  # so that only Thunderbird's filter acts on it
+    thunderbird.select([subject(raw)])
     world.until(lambda: thunderbird.mail().get(subject(raw), {}).get("junk") == "100")
     world.drain()
     assert world.label(raw) is None
@@ -291,6 +299,15 @@ def test_pop_mail_is_sorted_too(world):
     wait_until(lambda: subject(bad) in world.thunderbird.mail("Junk", 2), 90)
     assert list(world.thunderbird.mail("Inbox", 2)) == [subject(good)]
     assert world.story(bad)[0].action is Action.JUNK
+
+
+def test_a_junk_folder_is_made_under_inbox_beside_one_that_is_not_subscribed_to(world):
+    world.filter.train([(ham(), Label.HAM) for _ in range(5)], account=world.bare.account.user)
+    world.bare.create("Junk")
+    world.bare.deliver(raw := spam())
+    wait_until(lambda: world.thunderbird.fetch(account=3) or world.bare.contents("Spam") == [crlf(raw)], 90)
+    wait_until(lambda: not world.bare.count("INBOX"))
+    assert "Junk Mail" not in world.bare
 
 
 def test_the_options_page_shows_the_state_and_chooses_accounts(world):

@@ -8,8 +8,8 @@ interface Action {
   id: number;
   junk: boolean | null;
   tags: string[] | null;
-  /** A folder's id, or where to create one. */
-  move: string | { parent: string; name: string } | null;
+  /** A folder's id, or the names to try in creating one. */
+  move: string | { account: string; names: string[] } | null;
   /** The move's number in the journal. */
   ticket: number;
 }

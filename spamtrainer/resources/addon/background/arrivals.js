@@ -1,24 +1,20 @@
 // Telling the host about accounts and new mail, and catching up on what it missed.
 
 import { ask } from "./host.js";
-import { all, batches, consult, describe, queue, read } from "./mail.js";
+import { all, batches, consult, describe, queue, read, sleep } from "./mail.js";
 
 const HEADERS_AT_ONCE = 1000;
 const SETTLE_MS = 2000;
-const ARRIVAL_MS = 30_000;
 
 /** The inbox messages that the host has dealt with. */
 const known = new Set();
-/** Mail that has only just been announced. */
-const latest = new Set();
+/** Mail so new that Thunderbird's own filter may still be at work on it. */
+export const arriving = new Set();
 /** @type {Map<string, Watch>} */
 let watches = new Map();
 /** By folder: its size, and how much it has grown unannounced. @type {Map<string, Growth>} */
 const growth = new Map();
 /** @typedef {{ size: number, unannounced: number, timer?: number }} Growth */
-
-/** Whether Thunderbird's own filter may still be at work on a message. @param {number} id */
-export const isArriving = (id) => latest.has(id) && !known.has(id);
 
 export async function reportAccounts() {
   const folders = await messenger.folders.query({ isRoot: false, isVirtual: false });
@@ -26,7 +22,6 @@ export async function reportAccounts() {
     id: account.id,
     name: account.name,
     type: account.type,
-    root: account.rootFolder?.id,
     addresses: account.identities.map(({ email }) => email ?? ""),
     folders: folders
       .filter(({ accountId }) => accountId === account.id)
@@ -95,13 +90,16 @@ async function offer(messages) {
 
 messenger.messages.onNewMailReceived.addListener(async ({ id = "" }, list) => {
   const messages = await all(list);
-  messages.forEach((message) => latest.add(message.id));
-  setTimeout(() => messages.forEach((message) => latest.delete(message.id)), ARRIVAL_MS);
+  messages.forEach((message) => arriving.add(message.id));
   const grown = growth.get(id);
   if (grown) {
     grown.unannounced -= messages.length;
   }
-  queue(async () => watches.get(id)?.role === "inbox" && offer(messages));
+  const sorted = queue(async () => watches.get(id)?.role === "inbox" && offer(messages));
+  // That filter began before we did, and reads no more than we do. Elsewhere we can only give it time.
+  await (watches.has(id) ? Promise.race([sorted, sleep(60_000)]) : sleep(10_000));
+  await sleep(1000);
+  messages.forEach((message) => arriving.delete(message.id));
 });
 
 // Thunderbird does not announce a message whose Message-ID it has seen, nor one that was sent.

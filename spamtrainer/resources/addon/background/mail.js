@@ -4,6 +4,7 @@ import { ask, host, persist } from "./host.js";
 
 const BATCH = 50;
 const PATIENCE_MS = 120_000;
+const CREATION_MS = 8000;
 
 /** Changes that the add-on made, whose events are still to come. By message id. */
 export const own = { junk: /** @type {Map<number, boolean>} */ (new Map()), moves: new Set() };
@@ -161,10 +162,25 @@ async function destination({ move }) {
   if (typeof move === "string" || !move) {
     return String(move);
   }
-  const siblings = await messenger.folders.getSubFolders(move.parent, false);
-  const existing = siblings.find(({ name }) => name === move.name);
-  return String((existing ?? (await limited(messenger.folders.create(move.parent, move.name)))).id);
+  const paths = move.names.flatMap((name) => [`/${name}`, `/INBOX/${name}`]);
+  const find = async () =>
+    (await messenger.folders.query({ accountId: move.account })).find(({ path }) => paths.includes(path))?.id;
+  const { rootFolder } = /** @type {any} */ (await messenger.accounts.get(move.account, false));
+  let id = await find();
+  // Creating never answers if the server puts the folder under INBOX, or has one that is not subscribed to.
+  for (const name of move.names) {
+    if (!id) {
+      messenger.folders.create(rootFolder.id, name).catch(console.warn);
+    }
+    for (const deadline = Date.now() + CREATION_MS; !id && Date.now() < deadline; id = await find()) {
+      await sleep(200);
+    }
+  }
+  return id ?? Promise.reject(new Error("No folder for spam could be created."));
 }
+
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 /**
  * Thunderbird never answers some calls when a server stops answering.

@@ -3,8 +3,8 @@
 // Thunderbird's events do not say who made a change: a person, its filter, a rule or another client.
 // A person acts on the messages that are selected or open, and the others do not.
 
-import { isArriving } from "./arrivals.js";
-import { all, batches, consult, describe, own, queue } from "./mail.js";
+import { arriving } from "./arrivals.js";
+import { all, batches, consult, describe, own, queue, sleep } from "./mail.js";
 
 // Moving a message moves the selection on, before the event comes.
 const AFTERGLOW_MS = 5000;
@@ -57,11 +57,13 @@ messenger.messages.onUpdated.addListener((message, { junk }) => {
   if (ours) {
     return;
   }
-  const arriving = isArriving(message.id);
+  const early = arriving.has(message.id);
   const change = inHand().then(async (sets) => {
     const selections = sets.filter((ids) => ids.has(message.id));
     const alike = await Promise.all(selections.map((ids) => allAlike(ids, junk)));
-    return { message: { ...describe(message), junk }, selected: alike.includes(true), arriving };
+    await sleep(PAUSE_MS); // new mail is announced a little late
+    const selected = alike.includes(true);
+    return { message: { ...describe(message), junk }, selected, arriving: early || arriving.has(message.id) };
   });
   // The host judges a burst as a whole.
   changes.push(change);
