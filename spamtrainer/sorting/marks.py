@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spamtrainer.errors import Problem
 from spamtrainer.store.accounts import Accounts
-from spamtrainer.store.decisions import Action, Cause, Decision, Decisions, FrontEnd, State
+from spamtrainer.store.decisions import Action, Cause, Decision, Decisions, FrontEnd, State, in_words
 from spamtrainer.store.examples import Mark, Source
 from spamtrainer.store.places import Kind, Location, Place, Places, Stage
 from spamtrainer.store.store import Store
@@ -48,7 +48,7 @@ def mark(spam_filter: "Filter", message: "Message", label: Label, location: Loca
             for one in earlier
             if one.state.pending and (location is None or one.account == location.account)
         )
-        decisions.drop(overruled, f"You marked it as {label}.")
+        decisions.drop(overruled, f"You marked it as {in_words(label)}.")
         places.set_stage(
             (place for place in here if place.stage in (Stage.WAITING, Stage.TRIED)), Stage.SETTLED
         )
@@ -61,7 +61,7 @@ def mark(spam_filter: "Filter", message: "Message", label: Label, location: Loca
             action=Action.JUNK if label is Label.SPAM else Action.RESCUE,
             cause=Cause.PERSON,
             state=State.WANTED,
-            reason=f"You marked it as {label}.",
+            reason=f"You marked it as {in_words(label)}.",
         )
         moving = {one.place for one in earlier if one.state in _UNDERWAY}
         wanted = [

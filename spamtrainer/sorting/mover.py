@@ -182,7 +182,7 @@ def _start(visit: Visit, target: str, batch: list[Move]) -> list[Move]:
         ham = {identity for identity, example in examples.items() if example.label is Label.HAM}
         taken = decisions.moved_by_others(visit.address, FrontEnd.IMAP, *identities)
         dropped = drop(
-            visit, [one for one in filings if one.identity in ham], "It has since been learnt as ham."
+            visit, [one for one in filings if one.identity in ham], "It has since been learnt as good."
         )
         dropped |= drop(
             visit,

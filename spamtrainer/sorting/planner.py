@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spamtrainer.store.decisions import Action, History
+from spamtrainer.store.decisions import Action, History, in_words
 from spamtrainer.store.places import Origin
 from spamtrainer.verdict import Judgement, Label, Verdict
 
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 TOUCHED = "It stays, since it has been read, answered or flagged."
 
 _SCORED = {
-    Verdict.HAM: "Its score is below the ham cutoff.",
+    Verdict.HAM: "Its score is low enough for good mail.",
     Verdict.UNSURE: "Its score lies between the cutoffs.",
     Verdict.SPAM: "Its score reaches the spam cutoff.",
 }
@@ -42,7 +42,7 @@ _NOT_NEW = {
 def assess(facts: Facts) -> tuple[Verdict, str]:
     """The verdict and its reason. A message's own label outranks rules and scores."""
     if facts.label:
-        return Verdict(facts.label), f"It was learnt as {facts.label}."
+        return Verdict(facts.label), f"It was learnt as {in_words(facts.label)}."
     return facts.judgement.verdict, facts.judgement.rule or _SCORED[facts.judgement.verdict]
 
 

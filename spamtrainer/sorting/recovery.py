@@ -53,6 +53,7 @@ def recover(visit: Visit) -> None:
                 continue
             others = [one for one in visit.places.of(decision.identity) if one.account == visit.address]
             newcomers = [one for one in others if one.id not in taken and _since(one, decision)]
+            newcomers.sort(key=lambda one: one.gone)
             twins = [one for one in newcomers if one.arrived in (place.arrived, 0)]
             # Unless the server said that it made a copy, one with another date is a second delivery.
             candidates = twins + newcomers if decision.state is State.COPIED else twins
@@ -64,14 +65,14 @@ def recover(visit: Visit) -> None:
                 visit.decisions.change([decision.id], state=State.COPIED, copy=copy.id)
             elif decision.target in unread:
                 continue
-            moved_on = any(twin.found_at > decision.started_at for twin in twins)
+            moved_on = any(not twin.gone and twin.found_at > decision.started_at for twin in twins)
             if _settle(visit, move, copy, moved_on, bool(target and target.gaps)):
                 ready.append((move, copy))
     _remove_originals(visit, ready)
 
 
 def _since(place: Place, decision: Decision) -> bool:
-    return not place.gone and (place.stage is Stage.FRESH or place.found_at > decision.started_at)
+    return place.stage is Stage.FRESH or place.found_at > decision.started_at
 
 
 def _settle(visit: Visit, move: Move, copy: Place | None, moved_on: bool, gaps: bool) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spamtrainer.errors import Problem
 from spamtrainer.sorting.marks import Marked, mark
-from spamtrainer.store.decisions import Decision, Decisions, State
+from spamtrainer.store.decisions import Decision, Decisions, State, in_words
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Label, Verdict
 
@@ -67,7 +67,7 @@ def queue(spam_filter: "Filter", limit: int = 100, doubtful: bool = True) -> lis
     items = _pressing(store)
     for example, score in spam_filter.doubtful(limit) if doubtful else ():
         other = Label.HAM if example.label is Label.SPAM else Label.SPAM
-        reason = f"It was learnt as {example.label} with a whole folder, but looks like {other}."
+        reason = f"It was learnt as {in_words(example.label)} with a whole folder, but scores as {in_words(other)}."
         details = example.address or example.name, example.subject, score, other, reason, example.given_at
         items.append(Item(Kind.DOUBTFUL, example.identity, example.account, *details))
     return _distinct(items + _kept(store))[:limit]

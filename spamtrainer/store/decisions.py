@@ -20,6 +20,11 @@ HISTORY = 1000
 """How many of its latest deliveries make an account's usual share of moves."""
 
 
+def in_words(label: str | None) -> str:
+    """A label as reasons name it. Newcomers read them, and "ham" is jargon."""
+    return "good" if label == "ham" else str(label)
+
+
 class Action(StrEnum):
     KEEP = "keep"
     JUNK = "junk"
@@ -125,7 +130,7 @@ class Decision:
     def summary(self) -> str:
         """What became of the message, in a few words."""
         if self.action is Action.LEARN:
-            return f"Learnt as {self.verdict}" + (" (undone)" if self.state is State.UNDONE else "")
+            return f"Learnt as {in_words(self.verdict)}" + (" (undone)" if self.state is State.UNDONE else "")
         if not self.moves:
             return f"Left in {self.source}" if self.source else "Left alone"
         usual = {Action.JUNK: "Junk", Action.SET_ASIDE: "the unsure folder"}.get(self.action, "its folder")

@@ -90,6 +90,15 @@ def test_marking_the_copy_doubles_nothing(desk, point, label):
 
 
 @after_the_copy
+def test_marking_the_copy_and_moving_it_too_doubles_nothing(desk, point):
+    cut(desk, point)
+    marks.mark(desk.filter, Message(spam(1)), Label.HAM, desk.locate(spam(1), "Junk"))
+    desk.move(spam(1), "Junk", "INBOX")
+    desk.sort()
+    assert (desk.box.contents(), desk.box.count("Junk")) == ([spam(1)], 0)
+
+
+@after_the_copy
 @pytest.mark.parametrize("folder", ["INBOX", "Junk"])
 def test_renumbering_doubles_nothing(desk, point, folder):
     cut(desk, point)
