@@ -73,7 +73,7 @@ def _remove_hidden(body: LexborNode, sheet: str) -> str:
         if node.tag != "body" and (text := node.text()).strip() and _works(trick, node, sheet):
             hidden.append(text)
             for child in list(node.iter(include_text=True)):
-                child.decompose(recursive=False)
+                child.decompose()
     return " ".join(hidden)
 
 

@@ -46,7 +46,7 @@ class Calibration:
         posterior = np.exp(posterior - posterior.max())
         total = float(posterior.sum())
         self.slope = float((posterior * _SLOPES).sum()) / total
-        self.shift = float((posterior * _SHIFTS).sum()) / total
+        self.shift = round(float((posterior * _SHIFTS).sum()) / total, 9)  # exactly 0 to begin with
 
 
 class Habit:

@@ -33,6 +33,12 @@ def met(condition):
     return "met" if condition else "MISSED"
 
 
+def write(name, figures):
+    """Replace the table that stands under `<!-- name -->` in the manual."""
+    marked = rf"(?<=<!-- {name} -->\n)(?:\|.*\n)*"
+    DOC.write_text(re.sub(marked, figures, DOC.read_text("utf-8")), "utf-8")
+
+
 def results(corpora, quick):
     runs = {name: [evaluate(mail, [Recipe.of(name)])[0] for mail in corpora.values()] for name in NAMES}
     rows = [
@@ -124,8 +130,7 @@ def main():
         for name, figures in part(corpora, arguments.quick):
             print(name, figures, sep="\n\n", flush=True)
             if arguments.write:
-                marked = rf"(?<=<!-- {name} -->\n)(?:\|.*\n)*"
-                DOC.write_text(re.sub(marked, figures, DOC.read_text("utf-8")), "utf-8")
+                write(name, figures)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from spamtrainer.methods.adaptive.kin import Kin
 from spamtrainer.methods.adaptive.lexicon import Lexicon
 from spamtrainer.methods.adaptive.reading import read
 from spamtrainer.methods.adaptive.weights import Weighing, Weights
-from spamtrainer.methods.base import Evidence, Method, State
+from spamtrainer.methods.base import Clue, Evidence, Method, State
 from spamtrainer.options import Value
 from spamtrainer.parallel import batches
 from spamtrainer.verdict import Counts, Cutoffs, Label
@@ -28,6 +28,8 @@ SPAMMY_START = 0.3
 """A start with this much margin left is judged alone, so that good words pasted after it are no rescue."""
 SURE = {Label.HAM: 3.0, Label.SPAM: 7.0}
 """A mark on a message that had lower log-odds than this for its label is remembered as a correction."""
+COPIED = {-1: 1.0, 1: 5.5}
+"""The least log-odds for its label that a correction's near copy gets: just past the default cutoff."""
 SUSPECT_BEYOND = 0.5
 """A mark against so sure a margin may well be a slip, if mail from that source has had the other label."""
 DIFFERENT = 60
@@ -40,16 +42,20 @@ _LABELS = {-1: Label.HAM, 1: Label.SPAM}
 
 class _Opinion(NamedTuple):
     strength: float
+    weighed: float
+    """The strength from the weights alone."""
     margin: float
     zone: int
     """The last one that counted."""
+    copied: int
+    """1 or -1 if it is a near copy of a message marked spam or ham."""
 
 
 class Adaptive(Method[Features]):
     name = "adaptive"
     summary = "Learns most from the mail that it finds hard, and makes the fewest mistakes."
     version = 3
-    cutoffs = Cutoffs(0.4, 0.99)
+    cutoffs = Cutoffs(0.4, 0.995)
     calibrated = True
 
     def __init__(self, settings: Mapping[str, Value], state: State | None = None) -> None:
@@ -88,9 +94,7 @@ class Adaptive(Method[Features]):
         spared = np.zeros(len(keys), np.bool_)
         if marked and spam and weighing.margin < 1:
             spared = self._kin.shared(keys)
-        if marked and (
-            sign * opinion.strength < SURE[label] or self._corrections.signs([features]) == [-sign]
-        ):
+        if marked and (sign * opinion.weighed < SURE[label] or opinion.copied == -sign):
             self._remember(features, sign, weighing, spared)
         self._confidence.observe(opinion.margin, self.score(opinion.strength), label, marked=marked)
         self._balance.learn(keys, weighing, sign, spared, marked=marked)
@@ -107,6 +111,9 @@ class Adaptive(Method[Features]):
         shares = np.zeros(len(counted))
         shares[counted] = self._weights.weigh(features.keys[counted]).shares()
         clues = trace(reading, features.keys, self._confidence.calibration.slope * shares, self._lexicon)
+        if lift := opinion.strength - opinion.weighed:
+            text = f"a near copy of a message that you marked as {'spam' if lift > 0 else 'good'}"
+            clues.append(Clue("sign", text, int(lift < 0), int(lift > 0), lift))
         clues.sort(key=lambda clue: -abs(clue.weight))
         return Evidence(clues, opinion.strength - math.fsum(clue.weight for clue in clues))
 
@@ -120,17 +127,18 @@ class Adaptive(Method[Features]):
     def _weigh(self, batch: Sequence[Features]) -> tuple[Weighing, list[_Opinion]]:
         keys = np.frombuffer(b"".join([item.packed for item in batch]), np.uint32)
         weighing = self._weights.weigh(keys, b"".join([item.zones for item in batch]))
-        return weighing, list(
-            map(self._opinion, batch, weighing.by_zone.T.tolist(), weighing.variances.tolist())
-        )
+        zones, variances = weighing.by_zone.T.tolist(), weighing.variances.tolist()
+        return weighing, list(map(self._opinion, batch, zones, variances, self._corrections.signs(batch)))
 
-    def _opinion(self, features: Features, by_zone: list[float], variance: float) -> _Opinion:
+    def _opinion(self, features: Features, by_zone: list[float], variance: float, copied: int) -> _Opinion:
         margin, zone = by_zone[-1], len(HANDICAPS)
         for earlier, handicap in enumerate(HANDICAPS):
             if by_zone[earlier] - handicap > max(margin, SPAMMY_START):
                 margin, zone = by_zone[earlier] - handicap, earlier
         margin -= self._balance.offset
-        return _Opinion(self._confidence.log_odds(margin, variance, features.routine), margin, zone)
+        weighed = self._confidence.log_odds(margin, variance, features.routine)
+        strength = copied * max(copied * weighed, COPIED[copied]) if copied else weighed
+        return _Opinion(strength, weighed, margin, zone, copied)
 
     def _remember(self, features: Features, sign: int, weighing: Weighing, spared: Mask) -> None:
         has_kin = bool(spared.any())

@@ -97,14 +97,20 @@ def notice(number, sender="alerts@quillbank.example", site="www.quillbank.exampl
         "banking to read it, check your balance and review recent payments.\nWe will never ask for your full "
         "password. Quillbank is a member of the deposit guarantee scheme."
     )
-    return letter(f"Quillbank <{sender}>", "Your statement is ready", html=page(text, f"https://{site}/login", "Sign in"))
+    return letter(
+        f"Quillbank <{sender}>",
+        "Your statement is ready",
+        html=page(text, f"https://{site}/login", "Sign in"),
+    )
 
 
 _SHOP_FOOTER = (
     "\nMarlow Books, 12 Harbour Lane. You get this email because you have an account with us. Manage your "
     "preferences, read our privacy notice or contact the help desk. Copyright Marlow Books."
 )
-_TITLES = "Mosses Lighthouses Sourdough Knots Owls Glaciers Typefaces Beekeeping Canals Ferns Comets Looms".split()
+_TITLES = (
+    "Mosses Lighthouses Sourdough Knots Owls Glaciers Typefaces Beekeeping Canals Ferns Comets Looms".split()
+)
 
 
 def _from_shop(subject, text):
@@ -122,7 +128,9 @@ def advert(when="this weekend"):
     return _from_shop("Huge savings inside", text)
 
 
-_TOPICS = "pruning compost seedlings slugs greenhouses frost mulch grafting watering bulbs hedges tomatoes".split()
+_TOPICS = (
+    "pruning compost seedlings slugs greenhouses frost mulch grafting watering bulbs hedges tomatoes".split()
+)
 
 
 def list_post(number, text=None):
