@@ -121,6 +121,7 @@ class Listing(QObject):
         self._busy, self._total = False, read.total
         shown = {row.key: row for row in self._table.rows}  # these may have been scored or marked meanwhile
         rows = [shown.get(row.key, row) for row in read.rows.values()]
+        rows.sort(key=lambda row: -row.date)  # a message that was moved here has a new UID, but its old date
         if not rows:
             self._table.set_rows([])
             if query.text:

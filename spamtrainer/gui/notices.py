@@ -22,8 +22,7 @@ class Notices(QWidget):
         session.status_changed.connect(self._show_trouble)
         if session.demo:
             self.tip.say(
-                "This is a demo, and nothing here is yours. Select a message and press S for spam or G for good. "
-                "New mail arrives and is sorted as you watch.",
+                "This is a demo. Mark some messages, and watch new mail being sorted as it arrives.",
                 ("See what moved", partial(session.go, "activity")),
                 ("See the histogram", partial(session.go, "cutoffs")),
             )
@@ -52,6 +51,11 @@ class Notices(QWidget):
                 return f"Sign in to {health.address} to go on sorting its mail.", [sign_in]
             case Trouble.OTHER:
                 return health.problem, [again, ("Settings", partial(session.go, "settings"))]
+            case Trouble.CERTIFICATE:
+                return (
+                    f"The certificate of the server for {health.address} is not trusted: sign in to check it.",
+                    [sign_in],
+                )
         return health.problem, [sign_in]
 
     def _held(self, health: Health) -> tuple[str, list[Choice]]:

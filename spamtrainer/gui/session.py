@@ -1,6 +1,7 @@
 """What every page is given: the way to the data, word of changes, and the actions that can be undone."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -56,6 +57,7 @@ class Session(QObject):
         self._filter = Lane(self.jobs, self.open_filter)
         self._replaying = threading.Lock()
         self._unreadable = False
+        self._seen: object = None
         self.servers = Servers(self)
         self._poll = QTimer(self, interval=2000)
         self._poll.timeout.connect(self._look_if_idle)
@@ -112,6 +114,14 @@ class Session(QObject):
     def _look_if_idle(self) -> None:
         # In the middle of training, each look would set off a replay that the next batch makes useless.
         if not any(job.title for job in self.jobs.running) and not self._store.busy:
+            self.read(lambda store: store.db.value("PRAGMA data_version")).then(self._look_if_new).failed(
+                self._cannot_look
+            )
+
+    def _look_if_new(self, version: int) -> None:
+        stamp = version, time.time() // 600  # some of the snapshot changes with time alone
+        if stamp != self._seen or self._unreadable:
+            self._seen = stamp
             self.look()
 
     def _compare(self, written: bool, new: Snapshot) -> None:

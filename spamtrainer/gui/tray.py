@@ -47,7 +47,7 @@ class Tray(QObject):
         self._working: bool | None = None
 
     def notify(self, text: str, page: str = "") -> None:
-        if available() and not self._window.isActiveWindow():
+        if available() and not (self._window.isVisible() and self._window.isActiveWindow()):
             self._page = page
             self.icon.showMessage("spamtrainer", text, theme.app_icon())
 

@@ -51,7 +51,6 @@ class MainWindow(QMainWindow):
         self._root = column(self.errors, spacing=0)
         self._root.addWidget(self._main, 1)
         self.setCentralWidget(panel(self._root))
-        self._quitting = False
 
         self.sidebar.chosen.connect(self.go)
         session.failed.connect(self.errors.say)
@@ -114,26 +113,28 @@ class MainWindow(QMainWindow):
     def open_demo(self) -> None:
         program, *arguments = launch.command()
         QProcess.startDetached(program, [*arguments, "demo"])
+        self.session.say("The demo will open in a window of its own in a few seconds.")
 
     def quit(self) -> None:
-        self._quitting = True
-        self.close()
+        self._put_away()
+        self.finished.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
-        session.memory.setValue("geometry", self.saveGeometry())
-        stays = (
-            tray.available()
-            and not session.demo
-            and habits.STAY.on(session.memory)
-            and session.snapshot.accounts
-        )
-        if self._quitting or not stays:
-            self.finished.emit()
-        elif not session.memory.contains("told-of-tray"):
+        if session.demo or not (
+            tray.available() and habits.STAY.on(session.memory) and session.snapshot.accounts
+        ):
+            self.quit()
+            return
+        self._put_away()
+        if not session.memory.contains("told-of-tray"):
             session.memory.setValue("told-of-tray", True)
-            self.hide()
             self.tray.notify("Still sorting your mail. To stop, choose Quit from the tray icon.")
+
+    def _put_away(self) -> None:
+        if self.isVisible():
+            self.session.memory.setValue("geometry", self.saveGeometry())
+            self.hide()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.PaletteChange:

@@ -20,7 +20,8 @@ def count(number: int, noun: str = "message") -> str:
 
 def score(value: float, digits: int = 3) -> str:
     """Never rounded to a certainty that it does not have."""
-    return f"{min(max(value, 10**-digits), 1 - 10**-digits):.{digits}f}"
+    shown = min(max(value, 10**-digits), 1 - 10**-digits)
+    return f"{'<' if value < shown else '>' if value > shown else ''}{shown:.{digits}f}"
 
 
 def score_change(before: float, after: float) -> str:

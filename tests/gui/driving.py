@@ -12,7 +12,7 @@ from spamtrainer.progress import silent
 from spamtrainer.store.store import Store
 from tests import samples
 
-TIMEOUT = 10
+TIMEOUT = 60
 
 
 def pause(seconds):

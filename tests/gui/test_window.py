@@ -88,7 +88,6 @@ def test_with_a_tray_closing_hides_and_sorting_goes_on(box, inbox, window, qtbot
         window.close()
     box.deliver(samples.spam(300))
     until(lambda: "Moved 1 message to Junk." in told)
-    window.bring_up()
     with qtbot.waitSignal(window.finished):
         window.menus.quit.trigger()
 
@@ -113,6 +112,21 @@ def test_a_second_start_calls_the_first_window(home, qtbot):
         second = subprocess.Popen([sys.executable, "-m", "spamtrainer"])
     assert second.wait(30) == 0
     first.release()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="terminating there gives a process no say")
+def test_the_real_program_sorts_while_hidden_and_ends_cleanly_when_told(box):
+    with subprocess.Popen(
+        [sys.executable, "-m", "spamtrainer", "--hidden"], stderr=subprocess.PIPE
+    ) as program:
+        try:
+            box.deliver(samples.spam(300))
+            until(lambda: holds(box, "Junk", samples.spam(300)))
+            program.terminate()
+            assert b"Traceback" not in program.communicate(timeout=30)[1]
+            assert program.returncode == 0
+        finally:
+            program.kill()
 
 
 def test_a_change_made_by_another_process_shows(box, inbox, spam_filter):

@@ -56,7 +56,7 @@ class ActivityPage(Page):
         ]
         self.period = named(QComboBox(), "Period of the counts")
         self.period.addItems(list(_PERIODS))
-        self.everything = QCheckBox("Show mail that stayed")
+        self.everything = QCheckBox("Show every decision")
         columns = (replace(DATE, title="When"), note_column("What happened", 23), SENDER, SUBJECT, SCORE)
         self.browser = MessageBrowser(session, columns, "Activity")
         self.move_back = button("Move back", self._move_back)
@@ -112,6 +112,8 @@ class ActivityPage(Page):
     def _follow_selection(self) -> None:
         for control in (self.move_back, self._move_back_action):
             control.setEnabled(bool(self._undoable()))
+        lesson = any(not entry.moves for entry in self._undoable())
+        self.move_back.setText("Take back" if lesson else "Move back")
 
     def _move_back(self) -> None:
         entries = self._undoable()
@@ -122,4 +124,4 @@ class ActivityPage(Page):
                     undo(store, entry.id)
 
         job = self.session.write(move_back).then(lambda _: self.session.servers.wake())
-        job.then(lambda _: self.session.say(f"Moving {words.count(len(entries))} back."))
+        job.then(lambda _: self.session.say(f"Took back what was done with {words.count(len(entries))}."))

@@ -1,6 +1,7 @@
 """The mail on the servers: read, search and mark."""
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox
 
 from spamtrainer.gui import words
@@ -35,6 +36,7 @@ class MailPage(Page):
         self.setFocusProxy(self.browser)
         self.bodies.hide()
 
+        self._opened = False
         self._typing = QTimer(self, singleShot=True, interval=300)
         self._typing.timeout.connect(self._open)
         self.search.textChanged.connect(lambda: self._typing.start())
@@ -48,8 +50,14 @@ class MailPage(Page):
         self._advise()
 
     def refresh(self) -> None:
-        self.folders.refresh()
-        self.listing.refresh()
+        if self._opened:
+            self.listing.refresh()
+            self.folders.refresh()
+        else:
+            self._open()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.invalidate()  # out of sight, the list is not kept up to date
 
     def _change_folder(self) -> None:
         if not self.folders.by_keyboard:
@@ -64,10 +72,13 @@ class MailPage(Page):
         self._controls.setVisible(place is not None)
         self.title.setText(place.title if place else "Mail")
         self.count.setText(place.address if place else "")
-        if place:
-            self.listing.open(place.address, place.folder, text, self.bodies.isChecked())
-            return
         self.listing.close()
+        self._opened = bool(place) and self.isVisible()  # a window in the tray fetches nothing
+        if place:
+            if self._opened:
+                self.listing.open(place.address, place.folder, text, self.bodies.isChecked())
+                self.folders.refresh()
+            return
         add = ("Add an account…", lambda: self.session.guide(lambda setup: setup.add_account()))
         if not self.session.loaded:
             self.browser.list.say("")

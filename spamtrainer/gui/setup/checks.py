@@ -24,6 +24,7 @@ def _examine(spam_filter: "Filter") -> tuple[Counts, list[Row]]:
     doubtful = [
         Row.of_example(example, score, looks[example.label]) for example, score in spam_filter.doubtful()
     ]
+    doubtful.sort(key=lambda row: row.taught is Label.SPAM)  # each kind together, to mark in one go
     return spam_filter.store.examples.counts(), doubtful
 
 
@@ -84,8 +85,8 @@ class Doubts(Step):
         super().__init__(
             setup,
             f"{words.count(len(rows))} may be in the wrong folder",
-            "An inbox can hold spam, and Junk can hold good mail. Press G or S to say what each really is. "
-            "Any that you leave will wait in Review.",
+            "An inbox can hold spam, and Junk can hold good mail. Say what each really is: Shift and a click select "
+            "several. Any that you leave will wait in Review.",
         )
         columns = (
             SENDER,

@@ -1,6 +1,7 @@
 """Signing in to a server: for a new account, a changed password, or changed details."""
 
 import os
+import textwrap
 import webbrowser
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +15,7 @@ from spamtrainer.account import Account, Security
 from spamtrainer.gui.setup.step import Step
 from spamtrainer.gui.widgets.plain import button, column, confirm, field, form, label, named, panel, row
 from spamtrainer.imap import discovery, oauth, secrets, tls
-from spamtrainer.imap.problems import UntrustedCertificate
+from spamtrainer.imap.problems import PasswordRejected, UntrustedCertificate
 from spamtrainer.imap.signin import connect
 from spamtrainer.progress import Progress
 from spamtrainer.sorting.accounts import add_account
@@ -61,17 +62,17 @@ class SignIn(Step):
             ("", self.details),
             ("Server", row(self.host, self.port, self.security)),
             ("&User name", self.user),
-            ("CA &file", self.ca_file),
-            ("Password co&mmand", self.command),
+            ("&CA file", self.ca_file),
+            ("Password c&ommand", self.command),
         )
         self.hint = label(found.hint, muted=True, selectable=True)
         self.keyring = label(_NO_KEYRING, muted=True)
-        self._client = {
+        self.client = {
             f"{self._provider}-client-{part}": field(f"Client {part}")
             for part in ("id", "secret")
             if self._provider and (part == "id" or oauth.SERVICES[self._provider].has_secret)
         }
-        self._client_form = panel(form(*((line.accessibleName(), line) for line in self._client.values())))
+        self._client_form = panel(form(*((line.accessibleName(), line) for line in self.client.values())))
         notes = column(self._client_form, self.hint, self.keyring)
         self.lay_out(self._form, notes, buttons=self._buttons())
         self._form.setRowVisible(0, not account.oauth)
@@ -134,7 +135,7 @@ class SignIn(Step):
 
     def _with_browser(self) -> None:
         account = replace(self._entered(), oauth=self._provider)
-        typed = {key: text for key, line in self._client.items() if (text := line.text().strip())}
+        typed = {key: text for key, line in self.client.items() if (text := line.text().strip())}
 
         def authorize(progress: Progress) -> str:
             with Store(self.session.home) as store:
@@ -175,7 +176,9 @@ class SignIn(Step):
     def _refused(self, account: Account, obtain: Callable[[Progress], str | None], error: Exception) -> None:
         self.fail(error)
         self._client_form.setVisible(bool(account.oauth))
-        self.password.selectAll()
+        if isinstance(error, PasswordRejected) and self.password.isVisible():
+            self.password.setFocus()
+            self.password.selectAll()
         if isinstance(error, UntrustedCertificate) and error.fingerprint:
             pinned = replace(account, fingerprint=error.fingerprint)
 
@@ -183,14 +186,16 @@ class SignIn(Step):
                 self._account = pinned
                 self._try(pinned, obtain)
 
-            self.problem.say(str(error), ("See certificate…", lambda: self._ask_to_trust(pinned, trust)))
+            text = f"The certificate of {account.host} is not trusted: check the server's name, or the certificate."
+            self.problem.say(text, ("See certificate…", lambda: self._ask_to_trust(pinned, trust)))
 
     def _ask_to_trust(self, account: Account, trust: Callable[[], None]) -> None:
+        fingerprint = "\n".join(textwrap.wrap(tls.readable(account.fingerprint), 48))
         confirm(
             self,
             f"Trust this certificate for {account.host}?",
             "Your password has not been sent. Go on only if whoever runs the server confirms this SHA-256 "
-            f"fingerprint:\n\n{tls.readable(account.fingerprint)}",
+            f"fingerprint:\n\n{fingerprint}",
             "Trust and sign in",
             trust,
         )

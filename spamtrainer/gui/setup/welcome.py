@@ -30,17 +30,21 @@ class Welcome(Step):
         others = row(
             button("I use Thunderbird", setup.use_thunderbird),
             button("Train from mail files…", setup.use_files),
-            button("Try the demo", setup.demo_wanted.emit),
+            button("Try the demo", self._open_demo),
             None,
         )
         below = panel(column(24, label("Or start another way", muted=True), others))
-        self.lay_out(form(("&Email address", self.address)), self.advice, buttons=column(buttons, below))
+        self.lay_out(form(("Email &address", self.address)), self.advice, buttons=column(buttons, below))
         below.setVisible(first)
         if first:
             logo = QLabel()
             logo.setPixmap(theme.app_icon().pixmap(64))
             self.body.insertWidget(0, logo)
         self.setFocusProxy(self.address)
+
+    def _open_demo(self) -> None:
+        self.setup.demo_wanted.emit()
+        self.advice.say("The demo will open in a window of its own in a few seconds.")
 
     def _advise(self, address: str) -> None:
         from spamtrainer.thunderbird.link import suggested_for

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from spamtrainer.gui import theme
 from spamtrainer.gui.widgets.empty import Choice, Choices
@@ -30,7 +30,6 @@ class Banner(QWidget):
             close.clicked.connect(self.dismissed)
             layout.addWidget(close)
         self.setLayout(layout)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def say(self, text: str, *choices: Choice) -> None:

@@ -119,7 +119,7 @@ def test_an_untrusted_certificate_is_pinned_only_once_its_fingerprint_is_confirm
     step = enter_account(window, replace(mailbox.account, ca_file=""), mailbox.password)
     click(step, "See certificate")
     box = question(window)
-    shown = box.text()
+    shown = box.text().replace("\n", "")
     assert not window.session.snapshot.accounts
     click(box, "Trust and sign in")
     at_step(window, "Folders")
@@ -160,14 +160,6 @@ def test_a_microsoft_address_is_pointed_to_thunderbird(window):
     until(lambda: find_button(step, "Use Thunderbird"))
     QTest.keyClicks(step.address, ".example")
     until(step.advice.isHidden)
-
-
-def test_a_browser_sign_in_without_a_client_says_how_to_get_one(window):
-    at_step(window, "Welcome")
-    window.setup.sign_in(discovery.preset("ann@outlook.com"))
-    click(window, "Sign in with Microsoft")
-    until(lambda: "needs an OAuth client" in shown_text(window))
-    assert "Client id" in shown_text(window)
 
 
 def test_thunderbird_users_reach_the_cutoffs_with_no_account(window, home, spam_filter):
