@@ -14,3 +14,7 @@ declare namespace messenger.alarms {
   function create(alarm: { periodInMinutes: number }): void;
   const onAlarm: WebExtEvent<() => void>;
 }
+
+declare namespace messenger.mailTabs {
+  function create(properties: { displayedFolderId: string }): Promise<{ tabId: number }>;
+}

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -28,7 +29,7 @@ class Order:
     id: int
     junk: bool | None = None
     tags: list[str] | None = None
-    move: str | dict[str, object] | None = None
+    move: str | Mapping[str, object] | None = None
     """A folder's id, or the names to try in creating one."""
     ticket: int = 0
 

@@ -118,7 +118,10 @@ class Person:
             )
         elif mark.event is not None:
             desk.decisions.add([decision])
-        self._orders.label(whole, junk=label is Label.SPAM)
+        if move or meaning.moved_from:
+            self._orders.label(whole, junk=label is Label.SPAM)
+        else:
+            self._orders.untag(whole)  # the person has set the flag, and may have changed it again since
 
     def _destination(self, item: Item, message: Message, label: Label) -> str | None:
         in_junk = item.folder.role is Role.JUNK or item.folder.path == self._orders.junk_folder(item.account)

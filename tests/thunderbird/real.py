@@ -350,5 +350,5 @@ class Thunderbird:
             ADDON,
         )
 
-    def screenshot(self, path):
-        subprocess.run(["import", "-window", "root", path], env=self.environment, check=True)
+    def screenshot(self, path, *options):
+        subprocess.run(["import", "-window", "root", *options, path], env=self.environment, check=True)

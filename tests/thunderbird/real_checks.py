@@ -1,5 +1,6 @@
 """The built add-on in one real Thunderbird, with a real Dovecot. test_real.py runs this in a namespace."""
 
+import sys
 import time
 from itertools import count
 from types import SimpleNamespace
@@ -41,6 +42,13 @@ action="Move to folder"
 actionValue="imap://{user}@127.0.0.1/Lists"
 condition="AND (subject,contains,7777)"
 """
+OUTDATED = f"""#!{sys.executable}
+import json, sys
+from spamtrainer.thunderbird.wire import receive, send
+send(sys.stdout.buffer, dict(serial=json.loads(receive(sys.stdin.buffer))["serial"], result=dict(protocol=0)))
+sys.stdin.read()
+"""
+CUTOFFS = Cutoffs(0.4, 0.6)
 OLD_SPAM = samples.spam(400)
 _numbers = count(500)
 
@@ -116,6 +124,7 @@ def world(tmp_path_factory):
         box.seed(map(samples.spam, range(60)), "Junk", [r"\Seen"])
         box.seed([OLD_SPAM])
         box.create("Lists")
+        spam_filter.store.settings.set_cutoffs(CUTOFFS)
         bare = limited.mailbox()
         accounts = [
             (
@@ -133,9 +142,11 @@ def world(tmp_path_factory):
             link = Link(spam_filter.store)
             world = World(thunderbird=thunderbird, box=box, pop=pop, bare=bare, filter=spam_filter, link=link)
             wait_until(link.connected, 90)
-            world.until(lambda: thunderbird.mail() and link.accounts()[0].named("Junk"))
-            for name in ("Archive", "Junk"):
-                world.until(lambda name=name: thunderbird.fetch(name) or len(thunderbird.mail(name)) == 60)
+            world.until(
+                lambda: (
+                    thunderbird.mail() and all(map(link.accounts()[0].named, ("Archive", "Junk", "Lists")))
+                )
+            )
             account = link.accounts()[0]
             folders = map(account.named, ("Archive", "Junk"))
             link.request_training({account.key: {folder.id: folder.suggested for folder in folders}})
@@ -151,7 +162,8 @@ def _forget_marks(world):
     world.filter.forget([one.identity for one in world.filter.store.examples.search() if not one.source.bulk])
 
 
-def test_the_window_has_trained_from_thunderbirds_folders(world):
+def test_the_window_has_trained_from_folders_that_were_never_opened(world):
+    assert world.thunderbird.run("return tabmail.tabInfo.length") == 1
     assert world.filter.store.examples.counts() == (60, 60)
     assert world.filter.mark(Message(samples.spam(0)), Label.SPAM).event is None  # the same by any route
 
@@ -185,7 +197,7 @@ def test_spam_with_a_message_id_already_seen_is_caught(world):
 def test_unsure_mail_is_tagged_and_a_shortcut_teaches(world):
     world.filter.store.settings.set_cutoffs(Cutoffs(0, 1))
     raw = world.deliver(ham())
-    world.filter.store.settings.set_cutoffs(None)
+    world.filter.store.settings.set_cutoffs(CUTOFFS)
     world.until(lambda: "spamtrainer-unsure" in world.flags(raw, "INBOX"))
     world.thunderbird.select([subject(raw)])
     world.thunderbird.xdotool("key", "alt+shift+k")
@@ -358,6 +370,17 @@ def test_a_killed_host_loses_nothing(world):
     assert [[(one.action, one.state) for one in world.story(raw)] for raw in raws] == [
         [(Action.JUNK, State.DONE)]
     ] * 6
+
+
+def test_an_outdated_host_is_named(world):
+    thunderbird, home = world.thunderbird, world.filter.store.home
+    (home / "thunderbird" / "host").write_text(OUTDATED)
+    thunderbird.host().kill()
+    thunderbird.open_options()
+    wait_until(lambda: "upgrade spamtrainer" in (thunderbird.page("options") or ""), 90)
+    thunderbird.spamtrainer("thunderbird", "install")
+    wait_until(lambda: "Connected" in thunderbird.page("options"), 90)
+    thunderbird.run("tabmail.closeOtherTabs(0)")
 
 
 def test_without_a_host_mail_is_left_alone_and_then_caught_up(world):

@@ -29,7 +29,7 @@ def main(pictures):
             thunderbird.click(VERDICT)
             wait_until(lambda: "Found in" in (thunderbird.page("panel") or ""))
             time.sleep(2)
-            thunderbird.screenshot(pictures / "thunderbird.png")
+            thunderbird.screenshot(pictures / "thunderbird.png", "-crop", "1280x630+0+0", "+repage")
             thunderbird.xdotool("key", "Escape")
             thunderbird.open_options()
             wait_until(lambda: "Connected" in (thunderbird.page("options") or ""))

@@ -282,7 +282,8 @@ def test_a_wanted_move_of_a_message_that_has_gone_is_given_up(addon, trained, lo
 
 
 @pytest.fixture
-def flood(addon):
+def flood(addon, trained):
+    trained.store.settings.set_cutoffs(Cutoffs(0.5, 0.5))
     for number in range(300):
         addon.add(ham(1000 + number))
     addon.offer()

@@ -1,7 +1,7 @@
 // Telling the host about accounts and new mail, and catching up on what it missed.
 
 import { ask } from "./host.js";
-import { all, batches, consult, describe, queue, read, sleep } from "./mail.js";
+import { all, batches, consult, describe, queue, read, size, sleep } from "./mail.js";
 
 const HEADERS_AT_ONCE = 1000;
 const SETTLE_MS = 2000;
@@ -44,9 +44,6 @@ export async function reportAccounts() {
 
 /** @param {string} folderId */
 const unread = (folderId) => all(messenger.messages.query({ folderId, read: false, messagesPerPage: 1000 }));
-
-/** @param {string} folder */
-const size = async (folder) => (await messenger.folders.getFolderInfo(folder)).totalMessageCount ?? 0;
 
 export function catchUp() {
   watches.forEach((watch) => queue(() => sweep(watch)));

@@ -1,7 +1,7 @@
 // Training from whole folders and sorting them, with progress.
 
 import { ask, host, HostDown, persist } from "./host.js";
-import { all, batches, consult, inTurn, read } from "./mail.js";
+import { all, batches, consult, inTurn, read, size, sleep } from "./mail.js";
 
 /** @type {Map<string, Job>} */
 export const jobs = new Map();
@@ -60,6 +60,7 @@ export class Job {
    * @returns {Promise<string>}
    */
   async #work(what, lessons) {
+    this.state.text = "Listing the messages…";
     const lists = await Promise.all(lessons.map(newest));
     const total = lists.flat().length;
     const job = await ask("begin", { ...what, total, folders: lessons.map(({ folder }) => folder) });
@@ -92,8 +93,25 @@ export class Job {
   }
 }
 
+/**
+ * Thunderbird may know nothing of a server's folder until it has shown it, and has no other way to be asked.
+ * @param {string} folder
+ */
+async function synchronise(folder) {
+  const tab = await messenger.mailTabs.create({ displayedFolderId: folder });
+  for (let known = 0, quiet = 0; quiet < (known ? 3 : 10); ) {
+    await sleep(1000);
+    const now = await size(folder);
+    [known, quiet] = [now, now === known ? quiet + 1 : 0];
+  }
+  await messenger.tabs.remove(tab.tabId);
+}
+
 /** @param {Lesson} lesson */
 async function newest({ folder, limit }) {
+  if (!(await size(folder))) {
+    await synchronise(folder).catch(console.warn);
+  }
   const messages = await all(messenger.messages.query({ folderId: folder, messagesPerPage: 1000 }));
   messages.sort((a, b) => Number(b.date) - Number(a.date));
   return messages.slice(0, limit ?? Infinity).map(({ id }) => id);

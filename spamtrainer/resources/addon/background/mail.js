@@ -57,6 +57,9 @@ export async function all(list) {
   return messages;
 }
 
+/** @param {string} folder */
+export const size = async (folder) => (await messenger.folders.getFolderInfo(folder)).totalMessageCount ?? 0;
+
 /**
  * @template T
  * @param {T[]} items
