@@ -1,6 +1,7 @@
 """What a reader would see of an HTML part, and what it hides from them."""
 
 import re
+from collections import defaultdict
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +14,10 @@ _MAX_SUSPECTS = 250
 _MAX_ANCESTORS = 50
 
 _BLOCK = re.compile(r"<(?=/?(?:br|p|div|t[rdh]|li|h[1-6r]|table|blockquote|center|option)\b)", re.IGNORECASE)
+_NEVER_SHOWN = ("script", "style", "title", "template")
+_OF_INTEREST = (
+    f":is({', '.join(_NEVER_SHOWN)}, a, img, pre, [style], [hidden], [color*=f i], [color=white i])"
+)
 _ZERO = r":(?:0+\.?0*|\.0+)[a-z%]*(?:[;!]|$)"
 _GONE = re.compile(
     rf"(?:^|;)(?:display:none|visibility:hidden|(?:opacity|max-height){_ZERO}|(?:left|top|text-indent):-\d{{4}})"
@@ -44,42 +49,57 @@ class _Trick(Enum):
 
 
 def read_html(html: str) -> Page:
-    # Only block tags part words: "V<b>ia</b>gra" stays whole.
-    tree = LexborHTMLParser(_BLOCK.sub("\n<", html))
-    sheet = "".join(style.text() for style in tree.tags("style"))
-    tree.strip_tags(["script", "style", "title", "template"])
-    body = tree.body
-    if body is None:
+    # Only block tags part words, so "V<b>ia</b>gra" stays whole. A form feed is white space that marks them.
+    tree = LexborHTMLParser(_BLOCK.sub("\f<", html))
+    found: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
+    suspects = []
+    for node in tree.css(_OF_INTEREST):  # in one walk of the tree, since each is slow
+        found[node.tag].append(node)
+        if trick := _node_trick(node.attributes):
+            suspects.append((node, trick))
+    sheet = "".join(style.text() for style in found["style"])
+    for tag in _NEVER_SHOWN:
+        for node in found[tag]:
+            node.decompose()
+    if tree.body is None:
         return Page("", "", [], [])
-    hidden = _remove_hidden(body, sheet)
-    links = body.css("a[href]")[:MAX_LINKS]
+    for selector, trick in _hiding_rules(sheet) if sheet else ():
+        suspects += [(node, trick) for node in tree.body.css(selector)]
+    hidden = _remove_hidden(suspects[:_MAX_SUSPECTS], sheet)
+    text = tree.body.text()
+    lines = (text.replace("\n", "\f") if found["pre"] else text).split("\f")
     return Page(
-        text="\n".join(map(" ".join, filter(None, map(str.split, body.text().split("\n"))))),
+        text="\n".join(map(" ".join, filter(None, map(str.split, lines)))),
         hidden=" ".join(hidden.split()),
-        links=[Link((a.attrs.get("href") or "").strip(), " ".join(a.text().split())) for a in links],
-        images=[image.attrs.get("src") or "" for image in body.css("img[src]")[:MAX_LINKS]],
+        links=[Link(href, " ".join(a.text().split())) for a, href in _with_target(found["a"], "href")],
+        images=[source for _, source in _with_target(found["img"], "src")],
     )
 
 
-def _remove_hidden(body: LexborNode, sheet: str) -> str:
+def _with_target(nodes: list[LexborNode], attribute: str) -> list[tuple[LexborNode, str]]:
+    """Those that were not taken out as hidden."""
+    kept = (node for node in nodes if node.parent)
+    return [(node, target.strip()) for node in kept if (target := node.attrs.get(attribute))][:MAX_LINKS]
+
+
+def _remove_hidden(suspects: list[tuple[LexborNode, _Trick]], sheet: str) -> str:
     """Take out the text that cannot be seen, and return it."""
-    suspects = [(node, trick) for node in body.css("[style], [color]") if (trick := _trick(_style(node)))]
-    suspects += [(node, _Trick.GONE) for node in body.css("[hidden]")]
-    for selector, trick in _hiding_rules(sheet):
-        suspects += [(node, trick) for node in body.css(selector)]
     hidden = []
-    for node, trick in suspects[:_MAX_SUSPECTS]:
-        # A body that starts hidden is a way to avoid flicker, and clients ignore it.
-        if node.tag != "body" and (text := node.text()).strip() and _works(trick, node, sheet):
+    for node, trick in suspects:
+        # A page that starts hidden is a way to avoid flicker, and clients ignore it.
+        if node.tag not in ("html", "body") and (text := node.text()).strip() and _works(trick, node, sheet):
             hidden.append(text)
             for child in list(node.iter(include_text=True)):
                 child.decompose()
     return " ".join(hidden)
 
 
-def _style(node: LexborNode) -> str:
-    attributes = node.attrs
-    return attributes.get("style") or f"color:{attributes.get('color')}"
+def _node_trick(attributes: dict[str, str | None]) -> _Trick | None:
+    if "hidden" in attributes:
+        return _Trick.GONE
+    if "color" in attributes:
+        return _trick(f"color:{attributes['color']};{attributes.get('style')}")
+    return _trick(style) if (style := attributes.get("style")) else None
 
 
 @lru_cache(1024)

@@ -79,7 +79,7 @@ def recommend(scores: Floats, spam: NDArray[np.bool_], default: Cutoffs, *, may_
     if not (len(of_ham) and len(of_spam)):
         return default
     candidates = np.union1d(_CANDIDATES, [default.ham, default.spam])
-    usual = candidates.searchsorted(default.spam)
+    usual = int(candidates.searchsorted(default.spam))
     ham_below, spam_below = of_ham.searchsorted(candidates), of_spam.searchsorted(candidates)
     ham_above, spam_above = len(of_ham) - ham_below, len(of_spam) - spam_below
     # Labels that contradict the surer half of the other class are slips, and slips lie all along the scale.

@@ -10,6 +10,11 @@ def test_only_blocks_part_words():
     assert page.text == "Viagra & co\ntwo\nthree"
 
 
+def test_only_preformatted_text_keeps_the_line_breaks_of_its_source():
+    assert read_html("<table><tr><td>one\ntwo<td>three</table>").text == "one two\nthree"
+    assert read_html("<pre>one\ntwo</pre>").text == "one\ntwo"
+
+
 def test_links_and_images_are_listed_up_to_a_limit():
     page = read_html('<a href=" http://a.example ">go <b>on</b></a><img src="cid:1">' * 300)
     assert page.links == [Link("http://a.example", "go on")] * MAX_LINKS

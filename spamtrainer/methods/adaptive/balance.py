@@ -29,7 +29,8 @@ class Balance:
         self._ham = deque(unpack(state, "balance") if state else [], KEPT)
         self.offset = float(state["balance.offset"][0]) if state else 0.0
         """To be taken from every margin."""
-        self._streak, self._turn = state["balance.counters"].tolist() if state else (ONE_SIDED, 0)
+        counters: list[int] = state["balance.counters"].tolist() if state else [ONE_SIDED, 0]
+        self._streak, self._turn = counters
 
     def state(self) -> State:
         return {

@@ -47,7 +47,7 @@ def _in_text(
     divider = len(Tokens([reading.details[0]]).starts)  # the text starts with the subject and one token more
     for index, (spelling, weight) in enumerate(zip(found.text.spellings(), weights.tolist(), strict=True)):
         if index != divider:
-            yield Clue("subject" if index < divider else "text", spelling, *counts[index], weight)
+            yield _clue("subject" if index < divider else "text", spelling, counts[index], weight)
 
 
 def _in_details(reading: Reading, found: Extraction, of_tokens: Floats, lexicon: Lexicon) -> Iterator[Clue]:
@@ -55,12 +55,16 @@ def _in_details(reading: Reading, found: Extraction, of_tokens: Floats, lexicon:
     counts = lexicon.counts(found.detail_keys[0]).tolist()
     edges, spellings = found.details.first.tolist(), found.details.spellings()
     for index, weight in enumerate(_undo_pairs(of_tokens[: edges[1]]).tolist()):
-        yield Clue("subject", spellings[index], *counts[index], weight)
+        yield _clue("subject", spellings[index], counts[index], weight)
     for origin, text, (start, end) in zip(reading.origins, reading.details, pairwise(edges), strict=True):
         if start < end and origin != "subject":
             weight = float(of_tokens[start:end].sum())
             strongest = start + int(np.argmax(of_tokens[start:end, 0] * weight))
-            yield Clue(origin, text.strip(), *counts[strongest], weight)
+            yield _clue(origin, text.strip(), counts[strongest], weight)
+
+
+def _clue(origin: str, text: str, counts: list[int], weight: float) -> Clue:
+    return Clue(origin, text, counts[0], counts[1], weight)
 
 
 def _undo_pairs(of_tokens: Floats) -> Floats:

@@ -67,7 +67,7 @@ def make_keys(hashes: NDArray[np.uint64], view: View, *, word: bool = False) -> 
 
 
 def view_starts(keys: Keys) -> NDArray[np.intp]:
-    return (keys << (32 - LOW_BITS) == 0).nonzero()[0]
+    return np.nonzero(keys << (32 - LOW_BITS) == 0)[0]
 
 
 def among(some: Keys, others: Keys) -> Mask:
@@ -76,7 +76,8 @@ def among(some: Keys, others: Keys) -> Mask:
 
 
 def in_view(keys: Keys, view: View) -> Mask:
-    return keys - VIEW_KEYS[view] < np.uint32(1 << _SLOT_BITS[view] + LOW_BITS)
+    inside: Mask = keys - VIEW_KEYS[view] < np.uint32(1 << _SLOT_BITS[view] + LOW_BITS)
+    return inside
 
 
 def cuts(count: int, end: View) -> Keys:

@@ -24,7 +24,7 @@ from spamtrainer.verdict import Counts, Cutoffs, Label
 
 HANDICAPS = (0.35, 0.2, 0.1)
 """Taken from the margin up to the end of each zone, since the start of a message says less than all of it."""
-SPAMMY_START = 0.3
+SPAMMY_START = 0.1
 """A start with this much margin left is judged alone, so that good words pasted after it are no rescue."""
 SURE = {Label.HAM: 3.0, Label.SPAM: 7.0}
 """A mark on a message that had lower log-odds than this for its label is remembered as a correction."""
@@ -54,7 +54,7 @@ class _Opinion(NamedTuple):
 class Adaptive(Method[Features]):
     name = "adaptive"
     summary = "Learns most from the mail that it finds hard, and makes the fewest mistakes."
-    version = 3
+    version = 4
     cutoffs = Cutoffs(0.4, 0.995)
     calibrated = True
 

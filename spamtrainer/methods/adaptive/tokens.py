@@ -69,13 +69,15 @@ class Tokens:
         self.words[long] += _mix(eights[self.ends[long] - 8] + lengths[long].astype(np.uint64)) * _ODD[2]
 
     def stems(self) -> Hashes:
-        return (self._heads & _MASKS[STEM]) * _ODD[2]
+        stems: Hashes = (self._heads & _MASKS[STEM]) * _ODD[2]
+        return stems
 
     def pairs(self, hashes: Hashes) -> Hashes:
         """Each token's hash joined with that of the token before it in the same text."""
         before = np.concatenate((_ODD[:1], hashes))
         before[self.first] = _ODD[0]
-        return _mix(before[:-1]) + hashes * _ODD[1]
+        pairs: Hashes = _mix(before[:-1]) + hashes * _ODD[1]
+        return pairs
 
     def spellings(self) -> list[str]:
         """Each token as it was written."""

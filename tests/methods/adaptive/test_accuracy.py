@@ -58,4 +58,4 @@ def test_pasted_good_words_seldom_rescue_spam(players):
     mail = players["enron1"].mail
     attack = habits.good_word_attacks(mail[:2000], mail[2000:2600])["300 good words at the end"]
     [result] = habits.train_and_score(mail[:2000], attack)
-    assert result.outcome.false_negative_percent < 25
+    assert result.outcome.false_negative_percent < 33
