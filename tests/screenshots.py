@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
 from spamtrainer.demo.session import demo
@@ -19,9 +20,19 @@ from spamtrainer.gui.window import MainWindow
 from spamtrainer.imap import secrets
 from spamtrainer.store.accounts import Accounts
 from spamtrainer.store.store import Store
-from spamtrainer.verdict import Label, Verdict
+from spamtrainer.verdict import Label
 from tests.gui import driving
-from tests.gui.driving import at_step, click, enter_account, pause, scored, set_dark, settle, until
+from tests.gui.driving import (
+    at_step,
+    click,
+    enter_account,
+    find_button,
+    pause,
+    scored,
+    set_dark,
+    settle,
+    until,
+)
 
 
 @contextmanager
@@ -38,37 +49,37 @@ def opened(home):
         session.close()
 
 
-def first_start(window, account, save):
+def first_start(window, account, save, *, inbox):
+    """Learning from the inbox gives labels to doubt. Leaving it out gives mail to move."""
     at_step(window, "Welcome")
     save(window, "welcome")
     enter_account(window, account, secrets.get(account))
-    until(at_step(window, "Folders").picker.labels)
+    picker = at_step(window, "Folders").picker
+    until(picker.labels)
     save(window, "folders")
+    if not inbox:
+        picker.topLevelItem(0).setCheckState(1, Qt.CheckState.Unchecked)
     click(window, "Learn")
-    while until(lambda: {"Doubts", "Ready"} & {type(window.setup.step).__name__}) == {"Doubts"}:
-        save(window, "doubts")
-        browser = window.setup.step.browser
-        for row in browser.table.rows:
-            browser.mark_rows([row], Label(row.verdict))
+    until(lambda: type(window.setup.step).__name__ in ("Doubts", "Ready"))
+    if not inbox and find_button(window, "Continue"):
         click(window, "Continue")
-    at_step(window, "Ready")
-    save(window, "ready")
+    save(window, "doubts" if inbox else "ready")
 
 
 def pages(window, save):
     mail = window.go("mail").browser
     until(lambda: scored(mail))
-    rows = mail.table.rows[:7]
-    mail.table.go_to(max((row.score, at) for at, row in enumerate(rows) if row.verdict is Verdict.HAM)[1])
-    mail.mark(Label.HAM)
-    mail.table.go_to(max((row.score, at) for at, row in enumerate(rows))[1])
+    mail.table.sortByColumn(3, Qt.SortOrder.DescendingOrder)  # by score, to have every verdict in view
+    mail.table.go_to(sum(row.score > 0.5 for row in mail.table.rows) - 1)
+    mail.mark(Label.SPAM)
+    mail.table.go_to(0)
     save(window, "mail")
     mail.preview.tabs.setCurrentIndex(WHY)
     save(window, "why")
     mail.preview.tabs.setCurrentIndex(MESSAGE)
 
     activity = window.go("activity").browser
-    until(lambda: len(activity.table.rows) >= 7)
+    until(lambda: len(activity.table.rows) >= 6)
     activity.table.go_to(0)
     save(window, "activity")
 
@@ -96,7 +107,7 @@ def main():
         pause(0.3)
         window.grab().save(str(options.into / f"{name}.png"), quality=0)
 
-    with demo(options.corpus, interval=2.0) as home, tempfile.TemporaryDirectory() as fresh:
+    with demo(options.corpus, interval=1.5) as home, tempfile.TemporaryDirectory() as fresh:
         with Store(home) as store:
             [account] = Accounts(store.db).all()
         with opened(home) as window:
@@ -106,8 +117,9 @@ def main():
                 window.go("mail")
                 save(window, "dark")
                 set_dark(False)
-        with opened(Path(fresh)) as window:
-            first_start(window, account, save)
+        for inbox in (True, False):
+            with opened(Path(fresh) / str(inbox)) as window:
+                first_start(window, account, save, inbox=inbox)
 
 
 if __name__ == "__main__":

@@ -156,7 +156,7 @@ class Listing(QObject):
 
     def _scrolled(self, position: int) -> None:
         near_end = position >= self._table.verticalScrollBar().maximum() - 20
-        if position and near_end and not self._busy and self._wanted < self._total:
+        if position and near_end and self._wanted < min(self._total, len(self._table.rows) + STEP):
             self._wanted += AHEAD
             self.refresh()
 

@@ -51,6 +51,7 @@ class Filing:
         self._progress = progress
         self._asked = asked
         self._judged: list[_Judged] = []
+        self._unkept: list[tuple[Item, Message]] = []
 
     @staticmethod
     def wanted(desk: Desk, headers: list[Header]) -> list[int]:
@@ -75,13 +76,20 @@ class Filing:
         ]
         judgements = desk.filter.judge([message for _, message in mail])
         with desk.store.db.transaction():
+            self._keep()
             for (item, message), judgement in zip(mail, judgements, strict=True):
                 if not self._asked and not self._is_new(item, message):
                     continue
-                desk.store.messages.keep([message], item.account.address)
-                desk.remember(item, message)
+                self._unkept.append((item, message))
                 self._judged.append(_Judged(item, judgement, self._draft(item, message, judgement)))
         return True
+
+    def _keep(self) -> None:
+        """Store the last batch. It waits for the next transaction, so that one new message costs one commit."""
+        for item, message in self._unkept:
+            self._desk.store.messages.keep([message], item.account.address)
+            self._desk.remember(item, message)
+        self._unkept = []
 
     def _is_new(self, item: Item, message: Message) -> bool:
         memory, story = self._desk.memory, self._desk.story(item.account, message.identity)
@@ -109,6 +117,7 @@ class Filing:
             return {"summary": "Stopped: nothing was moved."}
         desk, notices = self._desk, []
         with desk.store.db.transaction():
+            self._keep()
             planned = [self._plan(judged) for judged in self._judged]
             groups = [list(group) for _, group in groupby(planned, lambda judged: judged.item.account.key)]
             tally = Counter(_outcome(judged.decision) for judged in planned)

@@ -1,5 +1,6 @@
 """From the first start to a sorted inbox, against Dovecot, as a user does it."""
 
+from spamtrainer.mail.message import Message
 from spamtrainer.verdict import Label
 from tests import samples
 from tests.gui.charting import drag
@@ -13,6 +14,7 @@ from tests.gui.driving import (
     press,
     select,
     shown_text,
+    subjects,
     until,
 )
 from tests.servers import crlf
@@ -35,7 +37,7 @@ def test_add_an_account_mark_drag_a_cutoff_and_have_new_mail_sorted(dovecot_mail
     click(window, "Learn")
 
     doubts = at_step(window, "Doubts")
-    assert len(doubts.browser.table.rows) == 1
+    assert subjects(doubts.browser) == [Message(old_spam).subject]
     press(window, "S")
     until(lambda: holds(box, "Junk", old_spam))
     click(window, "Continue")

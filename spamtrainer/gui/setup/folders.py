@@ -25,7 +25,7 @@ class Folders(Step):
         )
         self.picker = FolderPicker()
         note = label(
-            "A little spam in the inbox does no harm: you will be shown whatever looks wrong.", muted=True
+            "You will be shown whatever looks misplaced. If the inbox is full of spam, untick it.", muted=True
         )
         self.lay_out(self.picker, note, buttons=self.buttons("Learn", self._learn, leave="Not now"))
         self.setFocusProxy(self.picker)

@@ -20,7 +20,7 @@ from spamtrainer.gui.widgets.preview import WHY, Preview, decoded
 from spamtrainer.gui.widgets.table import COLUMNS, Column, MessageTable
 from spamtrainer.mail.senders import Standing
 from spamtrainer.store.examples import Example
-from spamtrainer.verdict import Judgement, Label
+from spamtrainer.verdict import Label
 
 
 class MessageBrowser(QWidget):
@@ -167,24 +167,13 @@ class MessageBrowser(QWidget):
         )
 
     def _score_again(self, marked: Row, kind: str, step: int, _: None) -> None:
-        def show(after: Judgement) -> None:
-            change = (
-                words.score(after.score)
-                if marked.score is None
-                else words.score_change(marked.score, after.score)
-            )
-            rule = (
-                f" Copies of it now count as {kind}."
-                if after.rule and words.KIND[after.verdict].lower() == kind
-                else ""
-            )
-            self.receipt.setText(
-                f"Marked as {kind}. Score {change}.{rule}  “{words.visible(marked.subject)}”"
-            )
+        def show(after: float) -> None:
+            change = words.score(after) if marked.score is None else words.score_change(marked.score, after)
+            self.receipt.setText(f"Marked as {kind}. Score {change} for “{words.visible(marked.subject)}”")
 
         if isValid(self) and step == self.session.undo_stack.index():
             job = self.session.ask(
-                lambda spam_filter: spam_filter.judge([marked.message(spam_filter.store)])[0]
+                lambda spam_filter: spam_filter.judge([marked.message(spam_filter.store)])[0].score
             )
             self._scoring(job).then(show).failed(lambda _: None)
 

@@ -14,9 +14,11 @@ class Card(QWidget):
         self.setLayout(layout)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        base = self.palette().base().color()
+        palette = self.palette()
+        # In the dark, fields and tick boxes have no outline, and would vanish on the base colour.
+        base = palette.window().color().lighter(120) if theme.is_dark() else palette.base().color()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.blend(self.palette().text().color(), base, 0.16))
+            painter.setPen(theme.blend(palette.text().color(), base, 0.16))
             painter.setBrush(base)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)

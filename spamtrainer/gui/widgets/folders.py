@@ -65,6 +65,11 @@ class FolderList(SourceList):
 
     def _listed(self, address: str, folders: list[Folder]) -> None:
         if folders != self._folders.get(address):
+            place = self.current()
+            if place and place.address == address and place.folder not in {folder.name for folder in folders}:
+                self._session.show_error(
+                    f"The folder “{place.title}” is no longer on the server: choose another."
+                )
             self._folders[address] = folders
             self._fill()
 

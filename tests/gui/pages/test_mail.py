@@ -152,12 +152,12 @@ def test_a_mark_made_offline_is_kept_and_its_move_is_made_later(proxy, mailbox, 
     until(window.notices.account.isHidden)
 
 
-def test_a_folder_that_has_gone_is_explained(box, inbox):
-    until(lambda: inbox.folders.count() > 2)
+def test_a_folder_that_has_gone_is_explained(box, inbox, window):
+    settle(window.session)
     box.remove_folder("Archive")
     inbox.folders.go_to("Archive")
-    until(lambda: "Cannot show this folder" in shown_text(inbox))
-    assert "Archive" in inbox.browser.list.empty.text.text()
+    until(lambda: "“Archive” is no longer on the server" in shown_text(window))
+    until(lambda: Message(HAM).subject in subjects(inbox.browser))
 
 
 def drop(window, path):

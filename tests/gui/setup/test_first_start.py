@@ -169,7 +169,7 @@ def test_thunderbird_users_reach_the_cutoffs_with_no_account(window, home, spam_
 
     link = Link(spam_filter.store)  # from here on, what the add-on's host does
     folders = [Folder("in", "/Inbox", Role.INBOX), Folder("junk", "/Junk", Role.JUNK)]
-    link.announce("profile", [MailAccount("a1", "Work", "me@home.example", "root", folders)])
+    link.announce("profile", [MailAccount("a1", "Work", "me@home.example", folders)])
     at_step(window, "ThunderbirdFolders")
     click(window, "Learn")
     errand = until(link.errand)
