@@ -1,5 +1,6 @@
 """The entry point of the command, the window and the bundle."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ import sys
 def main() -> None:
     # Our arrays are too small for threads to help, and starting them takes a third of numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # a batch of mail makes thousands of tuples, and no cycles
     if getattr(sys, "frozen", False):
         from multiprocessing import freeze_support
 

@@ -69,10 +69,7 @@ class Filter:
         changes: Counter[Change] = Counter()
         examples = (example for batch in spread(_pack, batches(mail)) for example in batch)
         for batch in batches(examples, _COMMIT_EVERY):
-            with self.store.db.transaction():
-                changes.update(
-                    self.store.examples.give(*example, source, account).change for example in batch
-                )
+            changes.update(mark.change for mark in self.store.examples.give_all(batch, source, account))
             progress("Reading", changes.total(), None)
         return changes
 

@@ -14,6 +14,8 @@ R = TypeVar("R")
 
 BATCH = 128
 MAX_WORKERS = 8
+AHEAD = 10
+"""How many jobs wait their turn, so that the workers go on while the caller saves results."""
 
 _work: Callable[[Any], Any]
 
@@ -51,7 +53,7 @@ def spread(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
         pending: deque[Future[R]] = deque()
         for job in chain(first, jobs):
             pending.append(pool.submit(_run, job))
-            if len(pending) > 3 * workers:
+            if len(pending) > workers + AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

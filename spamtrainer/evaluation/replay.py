@@ -40,14 +40,12 @@ def evaluate(
 
 def prepare(examples: Examples, recipe: Recipe, steps: Iterable[Step]) -> Iterator[Prepared]:
     jobs = ([(step, *examples[step[0]]) for step in batch] for batch in batches(steps))
-    for batch in spread(partial(_prepare_batch, recipe.build().features), jobs):
+    for batch in spread(partial(_prepare_batch, recipe), jobs):
         yield from batch
 
 
-def _prepare_batch(
-    features: Callable[[Sequence[Message]], Sequence[Any]], batch: list[tuple[Step, Message, Label]]
-) -> list[Prepared]:
-    found = features([message for _, message, _ in batch])
+def _prepare_batch(recipe: Recipe, batch: list[tuple[Step, Message, Label]]) -> list[Prepared]:
+    found = recipe.features([message for _, message, _ in batch])
     return [
         Prepared(*step, label, message.identity, item)
         for (step, message, label), item in zip(batch, found, strict=True)
@@ -112,7 +110,7 @@ class _Trial:
             judgement = self.tests[item.position][1] if item.position in self.tests else self._judge(item)
             learn = judgement.verdict.value != item.label.value
         if learn:
-            judgement = self.learner.teach(item.features, item.label, marked=True)
+            judgement = self.learner.teach(item.features, item.label)
             self._learnt.add(item.identity)
         if Action.TEST in item.action:
             self.tests[item.position] = item.label, judgement or self._judge(item)

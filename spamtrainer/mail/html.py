@@ -13,7 +13,9 @@ MAX_LINKS = 250
 _MAX_SUSPECTS = 250
 _MAX_ANCESTORS = 50
 
-_BLOCK = re.compile(r"<(?=/?(?:br|p|div|t[rdh]|li|h[1-6r]|table|blockquote|center|option)\b)", re.IGNORECASE)
+_BLOCK = re.compile(
+    r"<(?=/?(?:br|p|div|t[rdh]|li|h[1-6r]|table|blockquote|center|option)\b)", re.IGNORECASE | re.ASCII
+)
 _NEVER_SHOWN = ("script", "style", "title", "template")
 _OF_INTEREST = (
     f":is({', '.join(_NEVER_SHOWN)}, a, img, pre, [style], [hidden], [color*=f i], [color=white i])"

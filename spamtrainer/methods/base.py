@@ -70,8 +70,8 @@ class Method(ABC, Generic[Features]):
         """A strength on the scale from 0 to 1."""
 
     @abstractmethod
-    def learn(self, features: Features, label: Label, *, marked: bool) -> float:
-        """Learn a message and return the strength it had just before. `marked`: singly, not in bulk."""
+    def learn(self, features: Features, label: Label) -> float:
+        """Learn a mark, and return the strength that its message had just before."""
 
     @abstractmethod
     def explain(self, message: Message) -> Evidence: ...
@@ -86,6 +86,10 @@ class Method(ABC, Generic[Features]):
 
     @abstractmethod
     def state(self) -> State: ...
+
+    def study(self, features: Sequence[Features], labels: Sequence[Label]) -> list[float]:
+        """Learn examples that were given in bulk, and return a strength that each had before."""
+        return list(map(self.learn, features, labels))
 
     def precedents(self, features: Sequence[Features]) -> list[Label | None]:
         """For each message, the label of a marked one that is so like it as to decide its verdict."""

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spamtrainer.mail.message import Message
+from spamtrainer.mail.message import Message, decode_all
 from spamtrainer.methods.base import Clue, Evidence, Method, State
 from spamtrainer.methods.table import Keys, Tally, TokenTable, keys_of
 from spamtrainer.options import Option, Value
@@ -70,6 +70,7 @@ class Counting(Method[Bag]):
         return word.lower()
 
     def features(self, messages: Sequence[Message]) -> list[Bag]:
+        decode_all(messages)
         return [_bag(Counter(self.tokens(message))) for message in messages]
 
     def strengths(self, features: Sequence[Bag]) -> list[float]:
@@ -79,7 +80,7 @@ class Counting(Method[Bag]):
         odds = math.exp(-abs(strength))
         return (1 if strength >= 0 else odds) / (1 + odds)
 
-    def learn(self, features: Bag, label: Label, *, marked: bool) -> float:
+    def learn(self, features: Bag, label: Label) -> float:
         (strength,) = self.strengths([features])
         row = int(label is Label.SPAM)
         before = self._table.add(features.keys, row, features.times if self.counts_repeats else 1)

@@ -72,20 +72,17 @@ class Learner:
     def judge(self, features: Sequence[Any]) -> list[Judgement]:
         return list(map(self._judgement, self.method.strengths(features), self.method.precedents(features)))
 
-    def teach(self, features: Any, label: Label, *, marked: bool) -> Judgement:
-        """Learn a message, and return what `judge` would have said of it just before."""
+    def teach(self, features: Any, label: Label) -> Judgement:
+        """Learn a mark, and return what `judge` would have said of its message just before."""
         [precedent] = self.method.precedents([features])
-        strength = self.method.learn(features, label, marked=marked)
-        before = self._judgement(strength, precedent)
-        spam = label is Label.SPAM
-        if self._habit.is_typical(before.score, label, marked=marked) and min(self.counts) >= MIN_EXAMPLES:
-            self._typical.append(len(self._spam))
-            if len(self._typical) % _RECOMMEND_EVERY == 0:
-                self._recommended = None
-        self._scores.append(before.score)
-        self._spam.append(spam)
-        self.counts = Counts(self.counts.ham + (not spam), self.counts.spam + spam)
+        before = self._judgement(self.method.learn(features, label), precedent)
+        self._record(before.score, label, marked=True)
         return before
+
+    def study(self, features: Sequence[Any], labels: Sequence[Label]) -> None:
+        """Learn examples that were given in bulk."""
+        for strength, label in zip(self.method.study(features, labels), labels, strict=True):
+            self._record(self.method.score(strength), label, marked=False)
 
     def explain(self, message: Message) -> Evidence:
         return self.method.explain(message)
@@ -93,6 +90,16 @@ class Learner:
     def held_out(self) -> HeldOut:
         positions = np.arange(_warm_up(len(self._spam)), len(self._spam))
         return HeldOut(positions, np.array(self._spam, bool)[positions], np.array(self._scores)[positions])
+
+    def _record(self, score: float, label: Label, *, marked: bool) -> None:
+        spam = label is Label.SPAM
+        if self._habit.is_typical(score, label, marked=marked) and min(self.counts) >= MIN_EXAMPLES:
+            self._typical.append(len(self._spam))
+            if len(self._typical) % _RECOMMEND_EVERY == 0:
+                self._recommended = None
+        self._scores.append(score)
+        self._spam.append(spam)
+        self.counts = Counts(self.counts.ham + (not spam), self.counts.spam + spam)
 
     def _judgement(self, strength: float, precedent: Label | None) -> Judgement:
         score = self.method.score(strength)

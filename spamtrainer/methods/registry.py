@@ -1,7 +1,8 @@
 """The methods by name. Each is imported on first use, so that naming them costs nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from spamtrainer.errors import Problem
 from spamtrainer.options import Value
 
 if TYPE_CHECKING:
+    from spamtrainer.mail.message import Message
     from spamtrainer.methods.base import Method, State
 
 _CLASSES = {
@@ -61,3 +63,10 @@ class Recipe:
 
     def build(self, state: "State | None" = None) -> "Method[Any]":
         return method_class(self.name)(dict(self.settings), state)
+
+    def features(self, messages: "Sequence[Message]") -> Sequence[Any]:
+        """For a worker process, which has no model."""
+        return _untaught(self).features(messages)
+
+
+_untaught = lru_cache(1)(Recipe.build)

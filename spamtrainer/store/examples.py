@@ -1,7 +1,6 @@
 """The examples: which message has which label, since when, and the order in which they are learnt."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -76,34 +75,33 @@ class Examples:
         self._messages = messages
 
     def give(self, message: Packed, label: Label, source: Source, account: str = "", at: int = 0) -> Mark:
+        return self.give_all([(message, label)], source, account, at)[0]
+
+    def give_all(
+        self, examples: Iterable[tuple[Packed, Label]], source: Source, account: str = "", at: int = 0
+    ) -> list[Mark]:
         with self._db.transaction():
-            row = self._messages.add(message, account)
-            earlier = self._db.rows(
-                "SELECT id, label, bulk, confirmed FROM labels WHERE message = ? AND current", row
-            )
-            for event, earlier_label, bulk, confirmed in earlier:
-                if earlier_label == label:
-                    if not source.bulk:
-                        self.confirm([message.identity])
-                    return Mark(Change.REPEATED, None)
-                if confirmed and source is Source.FOLDER:
-                    return Mark(Change.OVERRULED, None)
-                self._db.rows("UPDATE labels SET current = 0 WHERE id = ?", event)
-                self._outdate(0 if bulk else event)
-            if source.bulk:
+            marks = [self._give(*example, source, account, at or int(time.time())) for example in examples]
+            if source.bulk and any(mark.event for mark in marks):
                 self._outdate(0)
-            event = self._db.value(
-                "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1) RETURNING id",
-                *(
-                    row,
-                    label.value,
-                    source.value,
-                    source.bulk,
-                    not source.bulk,
-                    account,
-                    at or int(time.time()),
-                ),
-            )
+        return marks
+
+    def _give(self, message: Packed, label: Label, source: Source, account: str, at: int) -> Mark:
+        row, bulk = self._messages.add(message, account), source.bulk
+        earlier = self._db.rows(
+            "SELECT id, label, bulk, confirmed FROM labels WHERE message = ? AND current", row
+        )
+        for event, earlier_label, earlier_bulk, confirmed in earlier:
+            if earlier_label == label:
+                if not bulk:
+                    self.confirm([message.identity])
+                return Mark(Change.REPEATED, None)
+            if confirmed and source is Source.FOLDER:
+                return Mark(Change.OVERRULED, None)
+            self._db.rows("UPDATE labels SET current = 0 WHERE id = ?", event)
+            self._outdate(0 if earlier_bulk else event)
+        sql = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1)"
+        event = self._db.insert(sql, row, str(label), str(source), int(bulk), int(not bulk), account, at)
         return Mark(Change.RELABELLED if earlier else Change.NEW, event)
 
     def confirm(self, identities: Iterable[bytes]) -> None:
@@ -197,8 +195,13 @@ class Examples:
         marks = [Lesson(row, Label(label), event) for row, label, event in self._db.rows(sql, after or 0)]
         if after is not None:
             return marks
-        bulk = self._db.rows(f"SELECT message, label {_CURRENT} AND bulk ORDER BY date, identity")
-        return _interleaved([Lesson(row, Label(label), 0) for row, label in bulk]) + marks
+        sql = f"SELECT message {_CURRENT} AND bulk AND label = ? ORDER BY date, identity"
+        return _interleaved({label: self._db.rows(sql, str(label)) for label in Label}) + marks
+
+    def count_lessons(self, after: int | None = None) -> int:
+        if after is None:
+            return sum(self.counts())
+        return int(self._db.value("SELECT count(*) FROM labels WHERE current AND NOT bulk AND id > ?", after))
 
 
 _EMPTY_FRAME = bytes.fromhex("28b52ffd2000010000")
@@ -211,13 +214,11 @@ def _example(row: Sequence[object]) -> Example:
     )
 
 
-def _interleaved(lessons: list[Lesson]) -> list[Lesson]:
+def _interleaved(sides: dict[Label, list[tuple[int]]]) -> list[Lesson]:
     """Spread both classes evenly, so that it does not matter which was given first or is older."""
-    totals = Counter(lesson.label for lesson in lessons)
-    seen: Counter[Label] = Counter()
-
-    def place(lesson: Lesson) -> tuple[float, Label]:
-        seen[lesson.label] += 1
-        return (seen[lesson.label] - 0.5) / totals[lesson.label], lesson.label
-
-    return sorted(lessons, key=place)
+    places = sorted(
+        ((rank + 0.5) / len(rows), label, row)
+        for label, rows in sides.items()
+        for rank, (row,) in enumerate(rows)
+    )
+    return [Lesson(row, label, 0) for _, label, row in places]

@@ -28,16 +28,27 @@ class Packed(NamedTuple):
 
 
 def pack(messages: Iterable["Message"]) -> list[Packed]:
+    """A field at a time, which is faster for the reason that `decode_all` gives."""
     from zstandard import ZstdCompressor
 
+    from spamtrainer.mail.message import Message
+
     compress = ZstdCompressor(level=1, write_checksum=True).compress
-    packed = []
-    for message in messages:
-        listed = message.restore(b"".join(_LISTED_FIELD.findall(b"\n" + message.sections[0])).lstrip())
-        packed.append(
-            Packed(message.identity, message.date, *listed.sender, listed.subject, compress(message.raw))
+    messages = list(messages)
+    heads = [b"".join(_LISTED_FIELD.findall(b"\n" + message.sections[0])).lstrip() for message in messages]
+    listed = list(map(Message.restore, heads))
+    senders = [message.sender for message in listed]
+    return list(
+        map(
+            Packed,
+            [message.identity for message in messages],
+            [message.date for message in messages],
+            [sender.name for sender in senders],
+            [sender.address for sender in senders],
+            [message.subject for message in listed],
+            [compress(message.raw) for message in messages],
         )
-    return packed
+    )
 
 
 def unpack(copies: Iterable[bytes]) -> list["Message"]:
@@ -71,12 +82,8 @@ class Messages:
         """Store a message if it is new, within the caller's transaction, and return its row."""
         row: int | None = self._db.value("SELECT id FROM messages WHERE identity = ?", message.identity)
         if row is None:
-            row = self._db.value(
-                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                *message[:-1],
-                account,
-                int(time.time()),
-            )
+            sql = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+            row = self._db.insert(sql, *message[:-1], account, int(time.time()))
             self._db.rows("INSERT INTO copies VALUES (?, ?)", row, message.zstd)
         return row
 

@@ -40,7 +40,7 @@ class Model:
     def behind(self) -> bool:
         """Whether catching up is long work, rather than a matter of milliseconds."""
         saved = self._store.checkpoints.latest(self._key)
-        return len(self._store.examples.lessons(saved.last_mark if saved else None)) > MAX_TAIL
+        return self._store.examples.count_lessons(saved.last_mark if saved else None) > MAX_TAIL
 
     def catch_up(self, progress: Progress) -> Learner:
         loaded, lessons = self._resume()
@@ -77,8 +77,10 @@ class Model:
         self._loaded = None  # it is of no use if this is cut short
         done = 0
         for batch, features in spread(partial(_features, self.recipe), self._with_copies(lessons)):
-            for lesson, item in zip(batch, features, strict=True):
-                loaded.learner.teach(item, lesson.label, marked=bool(lesson.mark))
+            bulk = [lesson.label for lesson in batch if not lesson.mark]
+            loaded.learner.study(features[: len(bulk)], bulk)
+            for lesson, item in zip(batch[len(bulk) :], features[len(bulk) :], strict=True):
+                loaded.learner.teach(item, lesson.label)
             done += len(batch)
             progress("Learning", done, len(lessons))
         loaded.last_mark = lessons[-1].mark if lessons else loaded.last_mark or 0
@@ -116,4 +118,4 @@ class Model:
 
 
 def _features(recipe: Recipe, batch: list[tuple[Lesson, bytes]]) -> tuple[list[Lesson], Sequence[Any]]:
-    return [lesson for lesson, _ in batch], recipe.build().features(unpack(copy for _, copy in batch))
+    return [lesson for lesson, _ in batch], recipe.features(unpack(copy for _, copy in batch))

@@ -67,14 +67,14 @@ class Player:
         """Learn the `first` in bulk. Then judge each message, and mark those that `marks` picks."""
         learner, learnt, judgements = Learner(Recipe.of(DEFAULT)), set(), []
         chance = random.Random(0)
-        for position in _interleaved(self.mail[:first]):
-            learner.teach(self._features[position], LABELS[self.mail[position][1]], marked=False)
+        bulk = _interleaved(self.mail[:first])
+        learner.study([self._features[at] for at in bulk], [LABELS[self.mail[at][1]] for at in bulk])
         for position in range(first, len(self.mail)):
             features, identity = self._features[position], self._identities[position]
             label = LABELS[self.mail[position][1] != (chance.random() < slips)]
             judgements += learner.judge([features])
             if identity not in learnt and marks(judgements[-1].verdict, label):
-                learner.teach(features, label, marked=True)
+                learner.teach(features, label)
                 learnt.add(identity)
         return Result.of(self.mail[first:], judgements, max(self._warm_up - first, 0))
 

@@ -30,7 +30,7 @@ def test_the_sequential_test_is_bublitzs_loop(initial, step, limit, training):
     features = learner.method.features([message for message, _ in MAIL])
     lessons = list(zip(features, (label for _, label in MAIL), strict=True))
     for item, label in lessons[:initial]:
-        learner.teach(item, label, marked=True)
+        learner.teach(item, label)
     tested = lessons[initial:][:limit]
     for start in range(0, len(tested), step):
         block = tested[start : start + step]
@@ -38,7 +38,7 @@ def test_the_sequential_test_is_bublitzs_loop(initial, step, limit, training):
         expected += judgements
         for (item, label), judgement in zip(block, judgements, strict=True):
             if training is Training.EVERYTHING or judgement.verdict != label:
-                learner.teach(item, label, marked=True)
+                learner.teach(item, label)
     report = run(initial=initial, step=step, limit=limit, training=training)
     assert report.strengths.tolist() == [judgement.strength for judgement in expected]
     assert report.verdicts.tolist() == [judgement.verdict for judgement in expected]

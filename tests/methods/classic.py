@@ -13,7 +13,7 @@ def trained(name, ham, spam, **options):
     method = Recipe.of(name, options).build()
     for label, texts in ((Label.HAM, ham), (Label.SPAM, spam)):
         for features in method.features([text(words) for words in texts]):
-            method.learn(features, label, marked=True)
+            method.learn(features, label)
     return method
 
 

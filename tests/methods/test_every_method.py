@@ -29,7 +29,7 @@ any_mail = st.lists(st.sampled_from(PIECES) | st.binary(max_size=20), max_size=3
 
 def teach(learner, mail):
     features = learner.method.features([Message(raw) for raw, _ in mail])
-    return [learner.teach(item, label, marked=True) for item, (_, label) in zip(features, mail, strict=True)]
+    return [learner.teach(item, label) for item, (_, label) in zip(features, mail, strict=True)]
 
 
 def judge(learner, messages):

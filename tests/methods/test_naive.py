@@ -30,7 +30,7 @@ def test_log_odds_match_scikit_learn(corpora, corpus, name, options, oracle, vec
     known, unseen = messages[:400], messages[400:]
     method = Recipe.of(name, options).build()
     for features, label in zip(method.features(known), labels, strict=False):
-        method.learn(features, label, marked=True)
+        method.learn(features, label)
     words = CountVectorizer(analyzer=tokenizers.plain, **vectorizer)
     oracle.fit(words.fit_transform(known), [label.value for label in labels[:400]])
     ham, spam = oracle.predict_joint_log_proba(words.transform(unseen)).T

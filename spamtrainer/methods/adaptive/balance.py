@@ -39,18 +39,21 @@ class Balance:
             "balance.counters": np.array([self._streak, self._turn], np.int64),
         }
 
-    def learn(self, keys: Keys, weighing: Weighing, sign: int, spared: Mask, *, marked: bool) -> None:
-        if marked:
-            self._streak = self._streak + 1 if sign > 0 else 0
-        if sign * weighing.margin >= 1:
-            return
-        if marked and self._streak > ONE_SIDED and len(self._ham) >= MIN_EXAMPLES:
+    def learn(self, keys: Keys, weighing: Weighing, sign: int, spared: Mask) -> None:
+        self._streak = self._streak + 1 if sign > 0 else 0
+        if weighing.margin < 1 and self._streak > ONE_SIDED and len(self._ham) >= MIN_EXAMPLES:
             self._learn_unanswered(keys, weighing, spared)
-            return
+        else:
+            self._learn(keys, weighing, sign, spared)
+
+    def study(self, keys: Keys, weighing: Weighing, sign: int) -> None:
         # Relays change over the years. They are evidence only where both kinds come from the same time,
         # which an old inbox and a recent Junk folder do not.
-        self._weights.learn(keys, weighing, sign, spared if marked else in_view(keys, View.ROUTE))
-        if sign < 0:
+        self._learn(keys, weighing, sign, in_view(keys, View.ROUTE))
+
+    def _learn(self, keys: Keys, weighing: Weighing, sign: int, spared: Mask) -> None:
+        self._weights.learn(keys, weighing, sign, spared)
+        if sign < 0 and weighing.margin > -1:
             self._ham.append(keys)
             self.offset *= RECOVERY
 

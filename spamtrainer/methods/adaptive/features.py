@@ -1,5 +1,6 @@
 """From what was read to keys, for many messages at once."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
@@ -23,6 +24,7 @@ from spamtrainer.methods.adaptive.tokens import Tokens, spread
 OPENING = 500
 """How many characters are also read four at a time, which sees through odd spelling and odd spacing."""
 
+_SPACES = re.compile(rb"   *")
 _ZONES = np.searchsorted(ZONE_ENDS, np.arange(ZONE_ENDS[-1] + 1), "right").astype(np.uint32)
 
 
@@ -41,7 +43,7 @@ class Extraction:
         """For each token: the word, its stem, and the phrase that it ends."""
 
         self.openings = [
-            b" ".join(text.letters[start : min(end, start + OPENING + 100)].split())[:OPENING]
+            _SPACES.sub(b" ", text.letters[start : min(end, start + OPENING + 100)]).strip()[:OPENING]
             for start, end in pairwise(text.edges.tolist())
         ]
         joined = b"".join(opening.ljust(OPENING) for opening in self.openings) + bytes(3)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamtrainer.mail.message import Message
+from spamtrainer.mail.message import Message, decode_all
 from spamtrainer.methods.adaptive.balance import Balance
 from spamtrainer.methods.adaptive.clues import trace
 from spamtrainer.methods.adaptive.confidence import Confidence
@@ -35,9 +35,10 @@ SUSPECT_BEYOND = 0.5
 DIFFERENT = 60
 """It is none if the message has this many features that related good mail lacks."""
 
-_BATCH = 16
+_BATCH = 32
 """So many messages' arrays still fit in the processor's cache."""
 _LABELS = {-1: Label.HAM, 1: Label.SPAM}
+_SIGNS = {label: sign for sign, label in _LABELS.items()}
 
 
 class _Opinion(NamedTuple):
@@ -45,6 +46,8 @@ class _Opinion(NamedTuple):
     weighed: float
     """The strength from the weights alone."""
     margin: float
+    whole: float
+    """The margin of the whole message, before any allowance."""
     zone: int
     """The last one that counted."""
     copied: int
@@ -74,7 +77,8 @@ class Adaptive(Method[Features]):
         return state
 
     def features(self, messages: Sequence[Message]) -> list[Features]:
-        readings = batches(map(read, messages), 2 * _BATCH)
+        decode_all(messages)
+        readings = batches(list(map(read, messages)), 2 * _BATCH)
         return [item for batch in readings for item in Extraction(batch).features()]
 
     def strengths(self, features: Sequence[Features]) -> list[float]:
@@ -87,21 +91,27 @@ class Adaptive(Method[Features]):
         odds = math.exp(-abs(strength))
         return (1 if strength > 0 else odds) / (1 + odds)
 
-    def learn(self, features: Features, label: Label, *, marked: bool) -> float:
-        spam = label is Label.SPAM
-        sign, keys = 1 if spam else -1, features.keys
+    def learn(self, features: Features, label: Label) -> float:
+        sign, keys = _SIGNS[label], features.keys
         weighing, [opinion] = self._weigh([features])
         spared = np.zeros(len(keys), np.bool_)
-        if marked and spam and weighing.margin < 1:
+        if sign > 0 and weighing.margin < 1:
             spared = self._kin.shared(keys)
-        if marked and (sign * opinion.weighed < SURE[label] or opinion.copied == -sign):
+        if sign * opinion.weighed < SURE[label] or opinion.copied == -sign:
             self._remember(features, sign, weighing, spared)
-        self._confidence.observe(opinion.margin, self.score(opinion.strength), label, marked=marked)
-        self._balance.learn(keys, weighing, sign, spared, marked=marked)
-        if not spam:
-            self._kin.add(features)
-        self._lexicon.add(features.packed, spam, self._confidence.examples)
-        return opinion.strength
+        self._balance.learn(keys, weighing, sign, spared)
+        return self._note(features, label, opinion, marked=True)
+
+    def study(self, features: Sequence[Features], labels: Sequence[Label]) -> list[float]:
+        """Most examples are too easy to teach anything, so those are found a batch at a time."""
+        strengths = []
+        for batch, said in zip(batches(features, _BATCH), batches(labels, _BATCH), strict=True):
+            for item, label, opinion in zip(batch, said, self._weigh(batch)[1], strict=True):
+                if _SIGNS[label] * opinion.whole < 1:
+                    weighing, [opinion] = self._weigh([item])
+                    self._balance.study(item.keys, weighing, _SIGNS[label])
+                strengths.append(self._note(item, label, opinion, marked=False))
+        return strengths
 
     def explain(self, message: Message) -> Evidence:
         reading = read(message)
@@ -138,7 +148,15 @@ class Adaptive(Method[Features]):
         margin -= self._balance.offset
         weighed = self._confidence.log_odds(margin, variance, features.routine)
         strength = copied * max(copied * weighed, COPIED[copied]) if copied else weighed
-        return _Opinion(strength, weighed, margin, zone, copied)
+        return _Opinion(strength, weighed, margin, by_zone[-1], zone, copied)
+
+    def _note(self, features: Features, label: Label, opinion: _Opinion, *, marked: bool) -> float:
+        """What every example leaves behind, whether or not it taught the weights."""
+        self._confidence.observe(opinion.margin, self.score(opinion.strength), label, marked=marked)
+        if label is Label.HAM:
+            self._kin.add(features)
+        self._lexicon.add(features.packed, label is Label.SPAM, self._confidence.examples)
+        return opinion.strength
 
     def _remember(self, features: Features, sign: int, weighing: Weighing, spared: Mask) -> None:
         has_kin = bool(spared.any())

@@ -16,12 +16,11 @@ class Pupil(Learner):
         return self.method.features([Message(raw) for raw in mail])
 
     def train(self, mail):
-        for features, (_, label) in zip(self.features(*(raw for raw, _ in mail)), mail, strict=True):
-            self.teach(features, label, marked=False)
+        self.study(self.features(*(raw for raw, _ in mail)), [label for _, label in mail])
         return self
 
     def mark(self, raw, label):
-        return self.teach(*self.features(raw), label, marked=True)
+        return self.teach(*self.features(raw), label)
 
     def judgements(self, *mail):
         return self.judge(self.features(*mail))
