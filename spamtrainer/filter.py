@@ -14,7 +14,7 @@ from spamtrainer.mail.senders import SenderRules
 from spamtrainer.methods.base import Evidence, Word
 from spamtrainer.methods.learner import HeldOut, Learner
 from spamtrainer.methods.registry import Recipe
-from spamtrainer.parallel import batches, spread
+from spamtrainer.parallel import batches, parcels, spread
 from spamtrainer.progress import Progress, silent
 from spamtrainer.store.examples import Change, Example, Lesson, Mark, Source
 from spamtrainer.store.messages import Packed, pack
@@ -67,7 +67,8 @@ class Filter:
     ) -> Counter[Change]:
         """Take raw messages as examples in bulk. What was saved stays if this is cut short."""
         changes: Counter[Change] = Counter()
-        examples = (example for batch in spread(_pack, batches(mail)) for example in batch)
+        jobs = parcels(mail, lambda example: len(example[0]))
+        examples = (example for batch in spread(_pack, jobs) for example in batch)
         for batch in batches(examples, _COMMIT_EVERY):
             changes.update(mark.change for mark in self.store.examples.give_all(batch, source, account))
             progress("Reading", changes.total(), None)
@@ -132,7 +133,8 @@ class Filter:
 
     def judge_all(self, mail: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, Judgement]]]:
         """Judge any number of named raw messages on every core, and give the results in batches, in order."""
-        return spread(partial(_judge_raw, self.learner(), self.store.senders.rules()), batches(mail))
+        work = partial(_judge_raw, self.learner(), self.store.senders.rules())
+        return spread(work, parcels(mail, lambda named: len(named[1])), most=16)
 
     def explain(self, message: Message) -> Explanation:
         return Explanation(self.judge([message])[0], self.learner().explain(message))

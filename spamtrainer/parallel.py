@@ -13,7 +13,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BATCH = 128
-MAX_WORKERS = 8
+PARCEL_BYTES = 1 << 20
 AHEAD = 10
 """How many jobs wait their turn, so that the workers go on while the caller saves results."""
 
@@ -26,14 +26,29 @@ def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
         yield batch
 
 
+def parcels(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Batches that end early once they hold `PARCEL_BYTES`, so that large mail takes no more memory."""
+    parcel: list[T] = []
+    total = 0
+    for item in items:
+        parcel.append(item)
+        total += size(item)
+        if len(parcel) == BATCH or total >= PARCEL_BYTES:
+            yield parcel
+            parcel, total = [], 0
+    if parcel:
+        yield parcel
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def spread(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+def spread(work: Callable[[T], R], jobs: Iterable[T], most: int = 3) -> Iterator[R]:
     """Like `map`, in worker processes once there are enough jobs to repay starting them.
 
     `work` reaches each worker once. It, the jobs and the results must be able to be pickled.
+    Each worker takes some 40 MB, and a caller that learns or saves the results keeps no more than three busy.
     """
     # Forking is instant, but is safe only on Linux and with no other thread running.
     fork = sys.platform == "linux" and threading.active_count() == 1
@@ -47,7 +62,7 @@ def spread(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    workers = min(cores(), MAX_WORKERS)
+    workers = min(cores(), most)
     pool = ProcessPoolExecutor(workers, get_context("fork" if fork else "spawn"), _adopt, (work,))
     try:
         pending: deque[Future[R]] = deque()

@@ -13,7 +13,7 @@ from spamtrainer.mail.message import Message
 from spamtrainer.methods.counting import Counting
 from spamtrainer.methods.learner import Learner
 from spamtrainer.methods.registry import Recipe
-from spamtrainer.parallel import batches, spread
+from spamtrainer.parallel import parcels, spread
 from spamtrainer.progress import Progress, silent
 from spamtrainer.verdict import Judgement, Label
 
@@ -39,7 +39,7 @@ def evaluate(
 
 
 def prepare(examples: Examples, recipe: Recipe, steps: Iterable[Step]) -> Iterator[Prepared]:
-    jobs = ([(step, *examples[step[0]]) for step in batch] for batch in batches(steps))
+    jobs = parcels(((step, *examples[step[0]]) for step in steps), lambda job: len(job[1].raw))
     for batch in spread(partial(_prepare_batch, recipe), jobs):
         yield from batch
 
