@@ -63,3 +63,40 @@ def test_a_broken_archive_imports_nothing(archive, other, spoil):
         import_archive(other.store, archive)
     assert other.store.examples.counts() == (0, 0)
     assert other.store.settings.stored() == {}
+
+
+def rezipped(archive, change, folder=""):
+    copy = archive.with_name("copy.zip")
+    with ZipFile(archive) as old, ZipFile(copy, "w") as new:
+        for name in old.namelist():
+            if (data := change(name, old.read(name))) is not None:
+                new.writestr(folder + name, data)
+    return copy
+
+
+def test_an_export_that_was_unpacked_edited_on_windows_and_zipped_again_is_the_same(trained, archive, other):
+    copy = rezipped(archive, lambda _, data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), "export/")
+    assert import_archive(other.store, copy) == {Change.NEW: 201}
+    assert sorted(other.store.examples.search()) == sorted(trained.store.examples.search())
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "cause"),
+    [
+        (
+            "examples.jsonl",
+            lambda data: data.replace(b'"ham"', b'"good"'),
+            "line 1 of examples.jsonl.*'good'",
+        ),
+        ("examples.jsonl", lambda _: b"", "has 0 examples"),
+        ("spamtrainer.json", lambda data: data.replace(b"trusted", b"liked"), "spamtrainer.json.*'liked'"),
+        ("spamtrainer.json", lambda _: b'{"format": 2}', "newer"),
+        ("spamtrainer.json", lambda _: None, "spamtrainer.json is missing"),
+        (".eml", lambda _: None, "eml is missing"),
+    ],
+)
+def test_a_faulty_archive_names_the_cause(archive, other, file, change, cause):
+    copy = rezipped(archive, lambda name, data: change(data) if name.endswith(file) else data)
+    with pytest.raises(Problem, match=cause):
+        import_archive(other.store, copy)
+    assert other.store.examples.counts() == (0, 0)
