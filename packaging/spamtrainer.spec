@@ -1,4 +1,5 @@
 # A folder that runs with no Python installed. `python -m tests.release` builds and tries it.
+import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
@@ -14,5 +15,6 @@ analysis = Analysis(
     datas=collect_data_files("spamtrainer") + copy_metadata("spamtrainer", recursive=True),
     excludes=["tkinter"],
 )
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="spamtrainer")
+icon = str(Path(SPECPATH) / "icons" / "spamtrainer.ico") if sys.platform == "win32" else None
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="spamtrainer", icon=icon)
 COLLECT(program, analysis.binaries, analysis.datas, name="spamtrainer")

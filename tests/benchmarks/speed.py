@@ -94,22 +94,19 @@ def bogofilter(home, mailbox, form, train):
 
 
 def row(job, figure, target="", met=None):
-    print(f"{job:58}{figure:50}{target:14}{ {None: '', True: 'met', False: 'MISSED'}[met] }", flush=True)
+    print(f"{job:44}{figure:40}{target:8}{ {None: '', True: 'met', False: 'MISSED'}[met] }", flush=True)
 
 
-def bulk(name, mailbox, unseen, scratch, repeats):
-    """Train on one mailbox, then score another whose mail has not been learnt."""
+def bulk(name, halves, scratch, repeats, *, targets=False):
+    """Train on one half of some mail, then score the other, which has not been learnt."""
     home, peer = scratch / "home", scratch / "peer"
+    mailbox, unseen = (Mailbox(scratch / f"half-{number}", half) for number, half in enumerate(halves))
 
     def compare(job, count, pairs, factor=None):
         we, they = map(statistics.median, zip(*pairs, strict=True))
         figure = f"{count / we:,.0f}/s; bogofilter {count / they:,.0f}/s; {they / we:.2f}x"
-        row(
-            f"{job}, {count:,} {name}",
-            figure,
-            f"{factor}x" if factor else "",
-            they / we >= factor if factor else None,
-        )
+        target = (f"{factor}x", they / we >= factor) if targets and factor else ()
+        row(f"{job}, {count:,} {name}", figure, *target)
 
     def train(form):
         for folder in (home, peer):
@@ -126,6 +123,8 @@ def bulk(name, mailbox, unseen, scratch, repeats):
         compare(f"score, {form}", unseen.count, [score(form) for _ in range(repeats)], 2)
     if shutil.which("taskset"):
         compare("score, mbox, one core", unseen.count, [score("mbox", ONE_CORE) for _ in range(repeats)])
+    for half in (mailbox, unseen):
+        shutil.rmtree(half.folder)
 
 
 def with_memory(job, home, *words):
@@ -169,6 +168,8 @@ def latencies(home, size, fresh, message):
         elapsed = statistics.median(ours(home, *words.split(), stdin=message) for _ in range(9))
         target = (f"{limit} s", elapsed < limit) if limit else ()
         row(f"{words}, cold, {size:,} examples", f"{elapsed:.3f} s", *target)
+    for words in ("train --ham -", "forget -"):
+        row(f"{words}, cold, {size:,} examples", f"{ours(home, *words.split(), stdin=message):.3f} s")
 
 
 def scale(mail, size, scratch, fresh, message):
@@ -194,18 +195,19 @@ def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the mail, once")
     share, repeats = (10, 1) if parser.parse_args(arguments).quick else (1, 3)
+    if not shutil.which("bogofilter"):
+        parser.error("install bogofilter")
     raw = list(labelled_mail("spamassassin", "recent-spam"))
     enron = list(labelled_mail("enron1", "enron2", "enron3"))
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name, mail in (("raw", raw), ("Enron", enron)):
-            halves = [
-                Mailbox(scratch / f"{name}{half}", distinct(mail[half::2], 24_000 // share))
-                for half in (0, 1)
-            ]
-            bulk(name, *halves, scratch, repeats)
+            halves = [distinct(mail[half::2], 24_000 // share) for half in (0, 1)]
+            bulk(name, halves, scratch, repeats, targets=name == "raw")
+        for step in (2, 20):
+            bulk("raw", [raw[half :: step * share] for half in (0, 1)], scratch, repeats)
         message = scratch / "message.eml"
-        message.write_bytes(raw[-1][0])
+        message.write_bytes(raw.pop()[0])
         for size in (100, 10_000 // share, 100_000 // share):
             scale(raw[::50] if size == 100 else raw, size, scratch, enron[:16], message)
         attachment = b"\n" + b"QUJD" * 19 + b"\n"
