@@ -20,7 +20,7 @@ from spamtrainer.store.examples import Change, Example, Lesson, Mark, Source
 from spamtrainer.store.messages import Packed, pack
 from spamtrainer.store.model import Model
 from spamtrainer.store.store import Store
-from spamtrainer.verdict import Judgement, Label, Verdict
+from spamtrainer.verdict import Judgement, Label
 
 _COMMIT_EVERY = 1000
 
@@ -158,12 +158,11 @@ class Filter:
     def doubtful(self, limit: int = 50, progress: Progress = silent) -> list[tuple[Example, float]]:
         """Examples that nobody has looked at and whose held-out score contradicts them, the worst first."""
         held_out, lessons = self.held_out(progress)
-        cutoffs = self.learner().cutoffs
-        opposite = {Label.HAM: Verdict.SPAM, Label.SPAM: Verdict.HAM}
+        low = self.learner().cutoffs.ham
         suspects = [
             (example, score)
             for lesson, score in zip(lessons, held_out.scores.tolist(), strict=True)
-            if cutoffs.verdict(score) is opposite[lesson.label]
+            if (score < low if lesson.label is Label.SPAM else score > max(low, 0.5))
             for example in self.store.examples.of_lessons([lesson])
             if not example.confirmed
         ]
