@@ -98,6 +98,7 @@ def main():
     options.into.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     driving.TIMEOUT = 600
+    driving.silence_platform()
     app = application()
     app.setFont(QFont(["Noto Sans", app.font().family()], 10))
     set_dark(options.dark)

@@ -1,18 +1,16 @@
 """Starting and ending the window's process."""
 
-import builtins
-import gc
 import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from spamtrainer.autostart import APPLICATION_ID
 from spamtrainer.gui import theme
 from spamtrainer.gui.instance import Instance
+from spamtrainer.gui.tuning import tune
 
 
 def run(home: Path, demo: bool, hidden: bool = False) -> None:
@@ -57,23 +55,5 @@ def application() -> QApplication:
     app.setDesktopFileName(APPLICATION_ID)
     app.setWindowIcon(theme.app_icon())
     app.setQuitOnLastWindowClosed(False)
-    # PySide reads the source of every module imported, for a feature that we do not use: a third of start-up.
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
-    # A busy worker thread then yields to the GUI thread within a millisecond, not five.
-    sys.setswitchinterval(0.001)
-    _spare_modules_from_collection(app)
+    tune(app)
     return app
-
-
-def _spare_modules_from_collection(app: QApplication) -> None:
-    """A full garbage collection stops every thread for 50 ms, nearly all of it spent on what imports made."""
-    known = 0
-
-    def look() -> None:
-        nonlocal known
-        if known != (known := len(sys.modules)):
-            gc.freeze()
-
-    timer = QTimer(app, interval=500)
-    timer.timeout.connect(look)
-    timer.start()

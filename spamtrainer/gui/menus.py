@@ -4,10 +4,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QTableView
 
-from spamtrainer.gui.sidebar import PAGES
-from spamtrainer.gui.widgets.plain import action, inform
+from spamtrainer.gui.pages import PAGES
+from spamtrainer.gui.widgets.dialogs import inform
+from spamtrainer.gui.widgets.plain import action
 
 if TYPE_CHECKING:
     from spamtrainer.gui.window import MainWindow
@@ -65,7 +66,9 @@ class Menus:
         ]
         for page in pages:
             page.setMenuRole(QAction.MenuRole.NoRole)  # or macOS would take "Settings" for the one above
-        self._add("&View", pages)
+        self.order = QMenu("&Order by", window)
+        self.view = self._add("&View", pages, [self.order.menuAction()])
+        self.view.aboutToShow.connect(self._fill_order)
         about = new("&About spamtrainer", self._about)
         about.setMenuRole(QAction.MenuRole.AboutRole)
         self._add(
@@ -94,10 +97,25 @@ class Menus:
     def _fill_message(self) -> None:
         self.message.clear()
         browser = self._window.browser()
-        self.message.addActions(browser.actions() if browser else [self._nothing])
+        self.message.addActions(browser.commands() if browser else [self._nothing])
+
+    def _fill_order(self) -> None:
+        """The keyboard cannot reach a list's headings."""
+        self.order.clear()
+        browser = self._window.browser()
+        self.order.setEnabled(browser is not None)
+        if browser:
+            table = browser.table
+            for number, column in enumerate(table.source.columns):
+                entry = action(self.order, column.title, partial(table.sort_by, number))
+                entry.setCheckable(True)
+                entry.setChecked(number == table.horizontalHeader().sortIndicatorSection())
+                self.order.addAction(entry)
 
     def _select_all(self) -> None:
-        if browser := self._window.browser():
+        if isinstance(focused := self._window.focusWidget(), QLineEdit | QPlainTextEdit | QTableView):
+            focused.selectAll()
+        elif browser := self._window.browser():
             browser.table.selectAll()
             browser.setFocus()
 

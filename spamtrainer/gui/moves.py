@@ -3,15 +3,17 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from spamtrainer.gui import words
 from spamtrainer.gui.jobs import Job
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets.columns import DATE, SCORE, SENDER, SUBJECT, VERDICT
+from spamtrainer.gui.widgets.dialogs import Dialog, Role
 from spamtrainer.gui.widgets.plain import button, column, heading, label, row
-from spamtrainer.gui.widgets.table import DATE, SCORE, SENDER, SUBJECT, VERDICT, MessageTable
+from spamtrainer.gui.widgets.table import MessageTable
 from spamtrainer.progress import Progress
 from spamtrainer.sorting.marks import undo_run
 from spamtrainer.sorting.preview import Preview, apply
@@ -33,7 +35,7 @@ def find_moves(session: Session, address: str) -> Job[Preview]:
 
 
 class Moves:
-    """A preview carried out. It fits `teaching.Change`."""
+    """A preview carried out. It fits `undo.Change`."""
 
     def __init__(self, preview: Preview) -> None:
         self._preview = preview
@@ -92,27 +94,17 @@ class MoveList(QWidget):
         self.changed.emit()
 
 
-class MovesDialog(QDialog):
+class MovesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, preview: Preview) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Sort the inbox")
+        super().__init__(parent, "Sort the inbox")
         self.list = MoveList(session)
-        self.yes = button("", self.accept)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.yes, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
-        text = f"These are among the newest {words.count(preview.judged)} of {preview.account}, the least certain first."
-        title = heading("Move these out of the inbox?", 1.2)
-        self.setLayout(
-            column(
-                title,
-                label(f"{text} {preview.caveat}"),
-                self.list,
-                row(self.list.spare, buttons),
-                margin=16,
-                spacing=10,
-            )
+        self.yes = self.add_button("", self.accept, Role.ActionRole)
+        among = f"These are among the newest {words.count(preview.judged)} of {preview.account}"
+        self.lay_out(
+            heading("Move these out of the inbox?", 1.2),
+            label(f"{among}, the least certain first. {preview.caveat}"),
+            self.list,
+            row(self.list.spare, self.buttons),
         )
         self.resize(860, 460)
         self.accepted.connect(self.list.move_them)

@@ -56,7 +56,7 @@ class Notices(QWidget):
                     f"The certificate of the server for {health.address} is not trusted: sign in to check it.",
                     [sign_in],
                 )
-        return health.problem, [sign_in]
+        return health.problem, [again, sign_in]
 
     def _held(self, health: Health) -> tuple[str, list[Choice]]:
         text = (

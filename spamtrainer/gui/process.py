@@ -5,15 +5,13 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any, TypeVar
 
 from spamtrainer.errors import Problem
 from spamtrainer.progress import Progress
-from spamtrainer.store.examples import Change
 
 T = TypeVar("T")
 
@@ -71,33 +69,3 @@ def _serve(writer: Any, work: Callable[..., object], arguments: tuple[object, ..
             bug = RuntimeError(repr(error))
             bug.add_note(traceback.format_exc())
             writer.send(("failed", bug))
-
-
-def catch_up(home: Path, progress: Progress) -> None:
-    """Replay the examples. This leaves a checkpoint, from which the window's own filter starts at once."""
-    from spamtrainer.filter import Filter
-
-    with Filter(home) as spam_filter:
-        spam_filter.learner(progress)
-
-
-def train_from_files(home: Path, ham: Sequence[str], spam: Sequence[str], progress: Progress) -> str:
-    """Returns what came of it, in words."""
-    from spamtrainer.filter import Filter
-
-    notices: list[str] = []
-    with Filter(home) as spam_filter:
-        changes = spam_filter.train_from(ham, spam, notices.append, progress)
-        spam_filter.learner(progress)
-    more = [f"{len(notices) - 1} more were left out."] if len(notices) > 1 else []
-    return " ".join([training_report(changes), *notices[:1], *more])
-
-
-def training_report(changes: Mapping[Change, int]) -> str:
-    kinds = {
-        Change.REPEATED: "known already",
-        Change.RELABELLED: "relabelled",
-        Change.OVERRULED: "left as you marked them",
-    }
-    others = "".join(f", {changes[kind]:,} {text}" for kind, text in kinds.items() if changes.get(kind))
-    return f"Learnt from your mail: {changes.get(Change.NEW, 0):,} new{others}."

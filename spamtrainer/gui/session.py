@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
+from shiboken6 import isValid
 
 from spamtrainer.account import Account
 from spamtrainer.gui import teaching, words
 from spamtrainer.gui.jobs import Job, Jobs, Lane
-from spamtrainer.gui.process import catch_up, elsewhere
+from spamtrainer.gui.learning import catch_up
+from spamtrainer.gui.process import elsewhere
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.servers import Servers
 from spamtrainer.gui.snapshot import Snapshot
+from spamtrainer.gui.undo import Change, Done, Step
 from spamtrainer.progress import Progress
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Label
@@ -151,16 +154,23 @@ class Session(QObject):
         job = self.perform("Forget", teaching.Forgetting(rows))
         return job.then(lambda _: self.say(f"Forgot {words.count(len(rows))}, as if never taught."))
 
-    def perform(self, text: str, change: teaching.Change) -> Job[None]:
-        def run(step: Callable[[Store], None]) -> Job[None]:
-            return self.write(step).then(lambda _: self.servers.wake())
+    def perform(self, text: str, change: Change) -> Job[None]:
+        """Make a change that can be undone. One that fails is taken off the undo stack again."""
+        stack = self.undo_stack
+        made: list[None] = []
 
-        self.did(text, partial(run, change.undo), partial(run, change.do))
-        return run(change.do)
+        def withdraw_if_failed() -> None:
+            if not made and isValid(done):
+                done.setObsolete(True)  # the stack drops it in place of undoing it
+                if stack.command(stack.index() - 1) is done:
+                    stack.undo()
 
-    def did(self, text: str, undo: Callable[[], object], redo: Callable[[], object]) -> None:
-        """Put something that has just been done on the undo stack."""
-        self.undo_stack.push(_Done(text, undo, redo, self.say))
+        stack.push(done := Done(text, change, self._take))
+        return self._take(change.do).then(made.append).always(withdraw_if_failed)
+
+    def _take(self, step: Step, news: str = "") -> Job[None]:
+        job = self.write(step).then(lambda _: self.servers.wake())
+        return job.then(lambda _: self.say(news)) if news else job
 
     # Speaking to the window
 
@@ -191,22 +201,3 @@ class Session(QObject):
             self._store.thread.join()
             self.jobs.wait()
             self.memory.sync()
-
-
-class _Done(QUndoCommand):
-    def __init__(
-        self, text: str, undo: Callable[[], object], redo: Callable[[], object], say: Callable[[str], None]
-    ) -> None:
-        super().__init__(text)
-        self._undo, self._redo, self._say = undo, redo, say
-        self._undone = False
-
-    def undo(self) -> None:
-        self._undone = True
-        self._undo()
-        self._say(f"Undone: {self.text()}")
-
-    def redo(self) -> None:
-        if self._undone:  # pushing calls this too
-            self._redo()
-            self._say(f"Done again: {self.text()}")

@@ -5,11 +5,11 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar, QToolButton
 
-from spamtrainer.gui import theme, words
+from spamtrainer.gui import words
 from spamtrainer.gui.jobs import Job
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.empty import progress_bar, show_progress
-from spamtrainer.gui.widgets.plain import Line, label, named, panel, row
+from spamtrainer.gui.widgets.plain import Line, caption, label, named, panel, row
 from spamtrainer.store.accounts import Trouble
 
 
@@ -49,7 +49,7 @@ class StatusBar(QStatusBar):
         self.pause = QToolButton(autoRaise=True)
         self.pause.clicked.connect(lambda: session.servers.set_paused(not session.servers.paused))
         self.pause.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        layout = row(8, self.news, self._work, 8, self.state, self.pause, 4, spacing=6)
+        layout = row(8, self.news, self._work, 8, self.state, 4, self.pause, 4, spacing=6)
         layout.setStretchFactor(self.news, 1)
         whole = panel(layout)
         whole.setFixedHeight(self.cancel.sizeHint().height())
@@ -94,5 +94,4 @@ class StatusBar(QStatusBar):
         paused = self._session.servers.paused
         self.state.setText(sorting_state(self._session))
         self.pause.setVisible(bool(self._session.snapshot.accounts))
-        theme.set_icon(self.pause, "play" if paused else "pause")
-        self.pause.setText("Resume" if paused else "Pause")
+        caption(self.pause, *(("Resume", "play") if paused else ("Pause", "pause")))

@@ -1,7 +1,7 @@
-"""Changes to the training that can be undone. Their methods run on the store's thread, in the order asked."""
+"""Changes to the training. Each fits `undo.Change`."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from spamtrainer.errors import Problem
 from spamtrainer.gui.rows import Row
@@ -15,12 +15,6 @@ from spamtrainer.verdict import Label
 if TYPE_CHECKING:
     from spamtrainer.filter import Filter
     from spamtrainer.sorting.marks import Marked
-
-
-class Change(Protocol):
-    def do(self, store: Store) -> None: ...
-
-    def undo(self, store: Store) -> None: ...
 
 
 class Marks:
@@ -70,25 +64,26 @@ class Forgetting:
             store.examples.confirm(example.identity for example, _ in self._forgotten if example.confirmed)
 
 
-class SenderRule:
-    def __init__(self, row: Row, standing: Standing) -> None:
-        self._row = row
+class SenderRules:
+    """Trusts or blocks addresses and domains. With no standing, it removes their rules."""
+
+    def __init__(self, patterns: Iterable[str], standing: Standing | None) -> None:
+        self._patterns = set(patterns)
         self._standing = standing
         self._before: list[Sender] = []
-        self.address = ""
 
     def do(self, store: Store) -> None:
-        address = self._row.message(store).sender.address
-        self._before = [sender for sender in store.senders.all() if sender.pattern == address]
-        # Typed rules may name a whole domain. A sender must not be able to have that chosen for the user.
-        if "@" not in address or pattern(address) != address:
-            raise Problem("This message has no usable sender address: mark the message itself instead.")
-        store.senders.set(address, self._standing)
-        self.address = address
+        rules = [Sender(name, self._standing, "") for name in self._patterns] if self._standing else []
+        self._before = store.senders.replace(self._patterns, rules)
 
     def undo(self, store: Store) -> None:
-        if self.address:
-            with store.db.transaction():
-                store.senders.remove(self.address)
-                for sender in self._before:
-                    store.senders.note([sender.pattern], sender.standing, sender.account)
+        store.senders.replace(self._patterns, self._before)
+
+
+def sender_of(row: Row, store: Store) -> str:
+    """The address to make a rule for."""
+    address = row.message(store).sender.address
+    # Typed rules may name a whole domain. A sender must not be able to have that chosen for the user.
+    if "@" not in address or pattern(address) != address:
+        raise Problem("This message has no usable sender address: mark the message itself instead.")
+    return address

@@ -1,6 +1,5 @@
 """The tray icon and its notifications. These hold counts only: a lock screen may show them."""
 
-import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -15,8 +14,6 @@ from spamtrainer.store.accounts import Trouble
 if TYPE_CHECKING:
     from spamtrainer.gui.window import MainWindow
     from spamtrainer.sorting.sorter import Outcome
-
-WEEK = 7 * 86400
 
 
 def available() -> bool:
@@ -60,7 +57,8 @@ class Tray(QObject):
         self.state.setText(state)
         self.review.setText(f"Review ({snapshot.waiting:,})" if snapshot.waiting else "Review")
         self.icon.setToolTip(f"spamtrainer: {state}")
-        working = not (self._session.servers.paused or any(health.trouble for health in snapshot.health))
+        servers = self._session.servers
+        working = not (servers.paused or any(health.trouble for health in servers.health))
         if working != self._working:
             self._working = working
             self.icon.setIcon(
@@ -68,27 +66,11 @@ class Tray(QObject):
             )
         self.icon.setVisible(available() and not self._session.demo)
         needed = any(
-            health.held or health.trouble not in (None, Trouble.OFFLINE) for health in snapshot.health
+            health.held or health.trouble not in (None, Trouble.OFFLINE) for health in servers.health
         )
         if needed and not self._needed:
             self.notify("Sorting has stopped until you take a look.")
         self._needed = needed
-        self._remind()
-
-    def _remind(self) -> None:
-        """Once a week at most, counted from the last visit to Review."""
-        memory, waiting = self._session.memory, self._session.snapshot.waiting
-        if not memory.contains("reminded"):
-            memory.setValue("reminded", time.time())
-        if waiting and habits.REMIND.on(memory) and time.time() - float(str(memory.value("reminded"))) > WEEK:
-            memory.setValue("reminded", time.time())
-            text = f"{words.count(waiting)} in Review could use a look."
-            self.notify(text, "review")
-            self._window.notices.tip.say(text, ("Review", self._review))
-
-    def _review(self) -> None:
-        self._window.notices.tip.hide()
-        self._window.go("review")
 
     def _report(self, outcome: "Outcome") -> None:
         if outcome.junked and habits.NOTIFY.on(self._session.memory):

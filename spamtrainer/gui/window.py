@@ -1,7 +1,7 @@
 """The main window: a sidebar of pages, each made when it is first shown, or else a guided set-up."""
 
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QProcess, QSize, Qt, Signal
@@ -9,16 +9,18 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from spamtrainer import launch
-from spamtrainer.gui import habits, theme, tray, words
+from spamtrainer.gui import habits, reminder, theme, tray, words
 from spamtrainer.gui.menus import Menus
 from spamtrainer.gui.notices import Notices
+from spamtrainer.gui.pages import PAGES
 from spamtrainer.gui.pages.base import Page
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.sidebar import Sidebar
 from spamtrainer.gui.status import StatusBar
 from spamtrainer.gui.widgets.banner import Banner
 from spamtrainer.gui.widgets.browser import MessageBrowser
-from spamtrainer.gui.widgets.drops import accept_files
+from spamtrainer.gui.widgets.files import accept_files
+from spamtrainer.gui.widgets.folders import FolderList
 from spamtrainer.gui.widgets.plain import column, panel, row
 
 if TYPE_CHECKING:
@@ -59,7 +61,7 @@ class MainWindow(QMainWindow):
         session.resort_wanted.connect(self._offer_moves)
         session.status_changed.connect(self._follow_status)
         session.servers.sorted.connect(self._report)
-        if not ((geometry := session.memory.value("geometry")) and self.restoreGeometry(geometry)):
+        if not self.restoreGeometry(habits.saved_layout(session.memory, "geometry")):
             self.resize(QSize(1240, 780).boundedTo(self.screen().availableSize() * 0.94))
         self._greeted = False
         self.go("mail").setFocus()
@@ -68,8 +70,7 @@ class MainWindow(QMainWindow):
         if self.setup:
             self.setup.finish()
         if name not in self._pages:
-            module = import_module(f"spamtrainer.gui.pages.{name}")
-            self._pages[name] = getattr(module, f"{name.title()}Page")(self.session)
+            self._pages[name] = resolve_name(f"spamtrainer.gui.pages.{PAGES[name].page}")(self.session)
             self._stack.addWidget(self._pages[name])
         page = self._pages[name]
         self._stack.setCurrentWidget(page)
@@ -97,9 +98,8 @@ class MainWindow(QMainWindow):
 
     def address(self) -> str:
         """The account whose mail was last in view."""
-        from spamtrainer.gui.widgets.folders import FolderList
-
-        place = self.findChildren(FolderList)[0].current()
+        [folders] = self.findChildren(FolderList)
+        place = folders.current()
         return place.address if place else ""
 
     def bring_up(self, page: str = "") -> None:
@@ -162,11 +162,23 @@ class MainWindow(QMainWindow):
             page.setFocus()
 
     def _follow_status(self) -> None:
-        self.sidebar.set_badge("review", self.session.snapshot.waiting)
+        waiting = self.session.snapshot.waiting
+        self.sidebar.set_badge("review", waiting)
+        if reminder.due(self.session.memory) and waiting:
+            self._remind(f"{words.count(waiting)} in Review could use a look.")
         if self.session.loaded and not self._greeted:
             self._greeted = True
             if self.session.snapshot.new_user and self._stack.currentWidget() is self._pages["mail"]:
                 self.guide(lambda setup: setup.welcome())
+
+    def _remind(self, text: str) -> None:
+        def review() -> None:
+            self.notices.tip.hide()
+            self.go("review")
+
+        reminder.postpone(self.session.memory)
+        self.tray.notify(text, "review")
+        self.notices.tip.say(text, ("Review", review))
 
     def _offer_moves(self) -> None:
         from spamtrainer.gui.moves import offer_moves

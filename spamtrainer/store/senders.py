@@ -34,6 +34,17 @@ class Senders:
         sql = "DELETE FROM senders WHERE pattern = ? AND standing != 'own' RETURNING id"
         return bool(self._db.rows(sql, pattern(text)))
 
+    def replace(self, patterns: Iterable[str], senders: Iterable[Sender]) -> list[Sender]:
+        """Put these in place of all that is known of the patterns, and return what they replace."""
+        wanted = set(patterns)
+        with self._db.transaction():
+            before = [sender for sender in self.all() if sender.pattern in wanted]
+            for name in wanted:
+                self.remove(name)
+            for name, standing, account in senders:
+                self.note([name], standing, account)
+        return before
+
     def note(self, patterns: Iterable[str], standing: Standing, account: str) -> None:
         """Add what an account shows: the user's own addresses, and those written to."""
         self._db.many(

@@ -52,9 +52,9 @@ def first_paint(home):
     started = time.perf_counter()
     environment = os.environ | {"SPAMTRAINER_HOME": str(home)}
     with subprocess.Popen(
-        [sys.executable, "-c", _FIRST_PAINT], stdout=subprocess.PIPE, env=environment
+        [sys.executable, "-c", _FIRST_PAINT], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
     ) as child:
-        assert child.stdout.readline(), "the window never painted"
+        assert child.stdout.readline(), f"the window never painted: {child.stderr.read().decode()}"
         seconds = time.perf_counter() - started
         child.communicate()
     return seconds
@@ -178,6 +178,7 @@ def report(name, value, target, unit):
 def use_the_window(home, address, sizes, parent):
     """In a process of its own, so that the memory is the window's and not the mail's."""
     driving.TIMEOUT = 900
+    driving.silence_platform()
     application()
     for figure in measure(home, address, sizes, lambda: (parent.send("deliver"), parent.recv())):
         report(*figure)

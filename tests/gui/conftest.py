@@ -6,7 +6,7 @@ from tests.gui import driving
 
 def pytest_itemcollected(item):
     # The off-screen platform warns of what it lacks, which says nothing about our code.
-    item.add_marker(pytest.mark.qt_log_ignore("This plugin does not support", extend=True))
+    item.add_marker(pytest.mark.qt_log_ignore(driving.UNSUPPORTED, extend=True))
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,9 @@
 """Using the window as a person does. Shared by the tests, the screenshots and the benchmark."""
 
+import sys
 import time
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QColor, QKeySequence, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
@@ -13,6 +14,7 @@ from spamtrainer.store.store import Store
 from tests import samples
 
 TIMEOUT = 60
+UNSUPPORTED = "This plugin does not support"
 
 
 def pause(seconds):
@@ -31,11 +33,29 @@ def until(condition, timeout=None):
 
 
 def settle(session):
-    while True:
-        until(lambda: not session.jobs.running)
-        pause(0.2)
-        if not session.jobs.running:
-            return
+    """Until no job is left, and no timer is about to start one."""
+
+    def soon(timer):
+        return timer.isActive() and timer.isSingleShot() and timer.interval() < 1000
+
+    def quiet():
+        windows = QApplication.topLevelWidgets()
+        timers = (timer for window in windows for timer in window.findChildren(QTimer))
+        return not session.jobs.running and not any(map(soon, timers))
+
+    until(quiet)
+    pause(0.2)  # for the watcher's threads, which are no jobs
+    until(quiet)
+
+
+def silence_platform():
+    """Outside pytest: the off-screen platform warns of what it lacks, which says nothing about our code."""
+
+    def show(kind, context, text):
+        if not text.startswith(UNSUPPORTED):
+            print(text, file=sys.stderr)
+
+    qInstallMessageHandler(show)
 
 
 def find_button(parent, text):

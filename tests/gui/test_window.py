@@ -1,11 +1,11 @@
 """Desktop habits, and faults of the environment."""
 
+import multiprocessing
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 
-import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -21,14 +21,15 @@ from PySide6.QtWidgets import (
 
 from spamtrainer.gui import theme, tray
 from spamtrainer.gui.instance import Instance
+from spamtrainer.gui.pages import PAGES
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
-from spamtrainer.gui.sidebar import PAGES
 from spamtrainer.gui.window import MainWindow
 from spamtrainer.store import database
 from spamtrainer.store.store import DATABASE
 from spamtrainer.verdict import Label, Verdict
 from tests import samples
+from tests.gui import chores
 from tests.gui.driving import holds, pause, press, set_dark, settle, shown_text, until
 
 
@@ -59,6 +60,25 @@ def test_tab_reaches_the_list_the_folders_and_the_search(box, inbox, window):
         press(window, "Tab")
         reached.add(window.focusWidget())
     assert {inbox.browser.table, inbox.folders, inbox.search, window.sidebar.pages} <= reached
+
+
+@pytest.mark.parametrize("name", ["mail", "cutoffs", "methods", "training"])
+def test_a_page_has_the_keys_from_its_first_showing(box, window, name):
+    press(window, f"Ctrl+{list(PAGES).index(name) + 1}")
+    settle(window.session)
+    focused = window.focusWidget()
+    assert window.go(name).isAncestorOf(focused)
+    assert isinstance(focused, QAbstractItemView) or name == "cutoffs"
+
+
+def test_a_damaged_layout_file_is_no_obstacle(box, home, qtbot):
+    (home / "window.ini").write_text("[General]\nreminded=soon\ngeometry=large\n[Mail]\nsplit=1\ncolumns=x\n")
+    with closing(Session(home)) as session:
+        window = MainWindow(session)
+        qtbot.addWidget(window)
+        window.show()
+        until(lambda: window.go("mail").browser.table.rows)
+        assert window.errors.isHidden()
 
 
 def test_pausing_leaves_new_mail_until_it_is_resumed(box, inbox, window):
@@ -157,20 +177,15 @@ def test_colours_follow_the_palette_and_can_be_read(trained, window, qapp, dark)
 
 def test_closing_keeps_every_mark_and_leaves_no_process(trained, session, home):
     rows = [Row.of_example(example) for example in trained.store.examples.search(label=Label.HAM)]
-    children = set(psutil.Process().children())
+    others = set(multiprocessing.active_children())  # a server of other tests, perhaps
+    session.jobs.in_process("Counting", chores.count_for_ever)
     session.ask(lambda spam_filter: spam_filter.learner())
-    until(
-        lambda: any(
-            "spawn_main" in " ".join(child.cmdline()) for child in set(psutil.Process().children()) - children
-        )
-    )
+    until(lambda: set(multiprocessing.active_children()) - others)
     for row in rows[:20]:
         session.mark([row], Label.SPAM)
     session.close()
     assert trained.store.examples.counts() == (80, 120)
-    assert not any(
-        "spawn_main" in " ".join(child.cmdline()) for child in set(psutil.Process().children()) - children
-    )
+    until(lambda: set(multiprocessing.active_children()) <= others)
 
 
 @pytest.fixture
@@ -202,6 +217,7 @@ def test_a_mark_that_meets_a_locked_database_is_not_shown_as_made(impatient, box
     assert "has locked" in window.errors.text.text()
     until(lambda: inbox.browser.table.rows[0].taught is None)
     assert "Marked" not in inbox.browser.receipt.text()
+    assert window.session.undo_stack.count() == 0
     assert holds(box, "INBOX", samples.spam(101))
 
 

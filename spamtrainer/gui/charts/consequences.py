@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from spamtrainer.evaluation.distribution import Outcome
 
 _Z = 1.96
+_RISKY_PERCENT = 1
 
 
 class Consequence(NamedTuple):
@@ -22,6 +23,14 @@ def consequences(outcome: "Outcome") -> tuple[Consequence, Consequence, Conseque
         _consequence(outcome.false_negatives, outcome.spam, "spam message", "would pass as good"),
         _consequence(outcome.unsure, outcome.ham + outcome.spam, "message", "would be left unsure"),
     )
+
+
+def risk_to_good_mail(wanted: "Outcome", present: "Outcome | None") -> str:
+    """A warning, if a change would send much good mail to Junk, and more than goes there at present."""
+    worse = present is None or wanted.false_positives > present.false_positives
+    if worse and wanted.false_positive_percent >= _RISKY_PERCENT:
+        return f"{consequences(wanted)[0].sentence} Providers empty Junk after a few weeks."
+    return ""
 
 
 def _consequence(count: int, total: int, noun: str, fate: str) -> Consequence:

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QBoxLayout, QTreeWidget, QWidget
 from spamtrainer.evaluation.distribution import Distribution
 from spamtrainer.gui import words
 from spamtrainer.gui.charts.axes import decimal
-from spamtrainer.gui.charts.figures import FigureTable, Heading
 from spamtrainer.gui.charts.histogram import rounded
+from spamtrainer.gui.widgets.figures import FigureTable, Heading
 from spamtrainer.gui.widgets.plain import column, label
 from spamtrainer.verdict import Label
 

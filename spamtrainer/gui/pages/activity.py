@@ -12,8 +12,8 @@ from spamtrainer.gui.pages.base import Page
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.browser import MessageBrowser
+from spamtrainer.gui.widgets.columns import DATE, SCORE, SENDER, SUBJECT, note_column
 from spamtrainer.gui.widgets.plain import action, button, column, heading, label, named, row
-from spamtrainer.gui.widgets.table import DATE, SCORE, SENDER, SUBJECT, note_column
 from spamtrainer.sorting.marks import undo
 from spamtrainer.store.decisions import Decision, Decisions, Tally
 from spamtrainer.store.store import Store
@@ -63,7 +63,7 @@ class ActivityPage(Page):
         self.move_back.setToolTip("Return it to where it was, and teach nothing")
         self._move_back_action = action(self.browser, "&Move back", self._move_back)
         self.browser.add_action(self._move_back_action)
-        self.browser.tools.insertWidget(2, self.move_back)
+        self.browser.add_tool(self.move_back)
         self.browser.tools.addWidget(self.everything)
         summary = "What spamtrainer moved, and why. Mark a mistake to correct it and to teach the filter."
         self.lay_out("Activity", summary, row(*tiles, None, self.period, spacing=28), self.browser)
@@ -95,8 +95,7 @@ class ActivityPage(Page):
                 [("Sort the inbox…", self.session.offer_resort)] if self.session.snapshot.accounts else []
             )
             self.browser.list.say("Nothing has been moved yet", text, *offers)
-        elif not self.browser.selected():
-            self.browser.table.go_to(0)
+        self.browser.select_first()
         self._follow_selection()
 
     def _scrolled(self, position: int) -> None:

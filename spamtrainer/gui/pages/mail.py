@@ -40,6 +40,7 @@ class MailPage(Page):
         self._typing = QTimer(self, singleShot=True, interval=300)
         self._typing.timeout.connect(self._open)
         self.search.textChanged.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self.browser.setFocus)
         self.bodies.toggled.connect(self._open)
         self.folders.chosen.connect(self._change_folder)
         self.listing.counted.connect(self._show_count)

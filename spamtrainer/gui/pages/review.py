@@ -1,18 +1,17 @@
 """One queue of what most deserves a look."""
 
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from spamtrainer.gui import words
+from spamtrainer.gui import reminder, words
 from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.pages.base import Page
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.banner import Banner
 from spamtrainer.gui.widgets.browser import MessageBrowser
+from spamtrainer.gui.widgets.columns import DATE, SCORE, SENDER, SUBJECT, note_column
 from spamtrainer.gui.widgets.plain import action, button
-from spamtrainer.gui.widgets.table import DATE, SCORE, SENDER, SUBJECT, note_column
 from spamtrainer.sorting.review import Item, Kind, dismiss, queue
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Label
@@ -45,6 +44,10 @@ def _rows(spam_filter: "Filter") -> list[Row]:
     ]
 
 
+def _kept(row: Row) -> bool:
+    return isinstance(row.item, Item) and row.item.kind is Kind.KEPT
+
+
 class ReviewPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -53,7 +56,7 @@ class ReviewPage(Page):
         self.offer = Banner(closable=False)
         self.skip = button("Skip", self._skip)
         self.skip.setToolTip("Take it off this list, and teach nothing (K)")
-        self.browser.tools.insertWidget(2, self.skip)
+        self.browser.add_tool(self.skip)
         self.browser.add_action(action(self.browser, "S&kip", self._skip, "K"))
         summary = "What most deserves a look. The messages that would teach the filter most come first."
         self.lay_out("Review", summary, self.offer, self.browser)
@@ -66,7 +69,7 @@ class ReviewPage(Page):
         self._follow_selection()
 
     def refresh(self) -> None:
-        self.session.memory.setValue("reminded", time.time())
+        reminder.postpone(self.session.memory)
         self._reading(self.session.ask(_rows)).then(self._show).failed(self._fail)
 
     def _show(self, rows: list[Row]) -> None:
@@ -74,8 +77,7 @@ class ReviewPage(Page):
         if not rows:
             text = "Mail that the filter is unsure of will wait here, and so will anything that it may have got wrong."
             self.browser.list.say("Nothing needs a look", text)
-        elif not self.browser.selected():
-            self.browser.table.go_to(0)
+        self.browser.select_first()
         self._follow_selection()
 
     def _fail(self, error: Exception) -> None:
@@ -99,8 +101,8 @@ class ReviewPage(Page):
 
     def _follow_selection(self) -> None:
         self.skip.setEnabled(bool(self.browser.selected()))
-        kept = [row for row in self.browser.table.rows if row.note == _WHY[Kind.KEPT]]
-        if any(row in kept for row in self.browser.selected()):  # so they are in view
+        kept = [row for row in self.browser.table.rows if _kept(row)]
+        if any(map(_kept, self.browser.selected())):  # so they are in view
             text = f"Was the filter right to keep {words.count(len(kept))} as good? Saying so keeps it up to date."
             self.offer.say(text, ("They are all good", lambda: self.browser.mark_rows(kept, Label.HAM)))
         else:

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from spamtrainer.gui import words
+from spamtrainer.gui.learning import catch_up
 from spamtrainer.gui.listing import Listing
-from spamtrainer.gui.process import catch_up
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.setup.ready import Ready
 from spamtrainer.gui.setup.step import Step
 from spamtrainer.gui.widgets.browser import MessageBrowser
+from spamtrainer.gui.widgets.columns import DATE, SCORE, SENDER, SUBJECT, TAUGHT, VERDICT
 from spamtrainer.gui.widgets.plain import button, enlarge, label, row
-from spamtrainer.gui.widgets.table import DATE, SCORE, SENDER, SUBJECT, TAUGHT, VERDICT
 from spamtrainer.verdict import MIN_EXAMPLES, Counts, Label, Verdict
 
 if TYPE_CHECKING:

@@ -6,23 +6,30 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QGroupBox, QListWidget, QWidget
+from PySide6.QtWidgets import QGroupBox, QListWidget, QWidget
 
 from spamtrainer.gui.jobs import Job
-from spamtrainer.gui.process import train_from_files
+from spamtrainer.gui.learning import train_from_files
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.setup.step import Step
-from spamtrainer.gui.widgets.drops import accept_files
-from spamtrainer.gui.widgets.plain import button, choose, column, named, row
+from spamtrainer.gui.widgets.dialogs import choose
+from spamtrainer.gui.widgets.files import accept_files, choose_files, choose_folder
+from spamtrainer.gui.widgets.plain import button, column, named, row
 from spamtrainer.verdict import Label
 
 if TYPE_CHECKING:
     from spamtrainer.gui.setup.flow import Setup
 
 
-def train(session: Session, ham: Sequence[str], spam: Sequence[str]) -> Job[str]:
+def train(session: Session, ham: Sequence[str], spam: Sequence[str]) -> Job[tuple[str, str]]:
+    def report(outcome: tuple[str, str]) -> None:
+        learnt, left_out = outcome
+        session.say(learnt)
+        if left_out:  # the status bar would let it go, and is hidden during a set-up
+            session.show_error(left_out)
+
     job = session.jobs.in_process("Reading", train_from_files, session.home, ham, spam)
-    return session.servers.hold(job).then(session.say).always(session.look)
+    return session.servers.hold(job).then(report).always(session.look)
 
 
 def ask_what_they_are(parent: QWidget, session: Session, paths: Sequence[str]) -> None:
@@ -43,8 +50,8 @@ class PathList(QGroupBox):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedHeight(self.fontMetrics().height() * 4)
         buttons = row(
-            button("Add files…", lambda: self._choose(QFileDialog.FileMode.ExistingFiles)),
-            button("Add a folder…", lambda: self._choose(QFileDialog.FileMode.Directory)),
+            button("Add files…", lambda: choose_files(self, title, self._add_one)),
+            button("Add a folder…", lambda: choose_folder(self, title, self._add_one)),
             None,
             button("Clear", self.list.clear),
         )
@@ -55,7 +62,9 @@ class PathList(QGroupBox):
         return [self.list.item(number).text() for number in range(self.list.count())]
 
     def add(self, paths: Sequence[str]) -> None:
-        self.list.addItems([path for path in paths if path not in self.paths()])
+        self.list.addItems(
+            [path for path in paths if not self.list.findItems(path, Qt.MatchFlag.MatchExactly)]
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         accept_files(event)
@@ -63,12 +72,8 @@ class PathList(QGroupBox):
     def dropEvent(self, event: QDropEvent) -> None:
         self.add(accept_files(event))
 
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        dialog = QFileDialog(self, self.title(), str(Path.home()))
-        dialog.setFileMode(mode)
-        dialog.filesSelected.connect(self.add)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+    def _add_one(self, path: Path) -> None:
+        self.add([str(path)])
 
 
 class Files(Step):

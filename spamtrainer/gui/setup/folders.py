@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from spamtrainer.gui.process import training_report
+from spamtrainer.gui.learning import training_report
 from spamtrainer.gui.setup.picker import FolderPicker, Pick
 from spamtrainer.gui.setup.step import Step
 from spamtrainer.gui.widgets.folders import titled

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QSpinBox
 
 from spamtrainer.account import Account, Security
 from spamtrainer.gui.setup.step import Step
-from spamtrainer.gui.widgets.plain import button, column, confirm, field, form, label, named, panel, row
+from spamtrainer.gui.widgets.dialogs import confirm
+from spamtrainer.gui.widgets.plain import button, column, field, form, label, named, panel, row
 from spamtrainer.imap import discovery, oauth, secrets, tls
 from spamtrainer.imap.problems import PasswordRejected, UntrustedCertificate
 from spamtrainer.imap.signin import connect

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from spamtrainer.filter import Filter
 from spamtrainer.gui import theme, words
-from spamtrainer.gui.charts.figures import Cell, FigureTable, Heading
 from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.why.passages import Passage, passages
 from spamtrainer.gui.why.text import MarkedText, side
 from spamtrainer.gui.widgets.empty import OrEmpty
+from spamtrainer.gui.widgets.figures import Cell, FigureTable, Heading
 from spamtrainer.gui.widgets.plain import column, label, tooltip
 from spamtrainer.mail.message import Message
 from spamtrainer.methods.base import Evidence

@@ -35,7 +35,7 @@ class Banner(QWidget):
     def say(self, text: str, *choices: Choice) -> None:
         self.text.setText(text)
         self.setAccessibleName(text)
-        self._buttons.offer(choices)
+        self._buttons.offer(choices, after=self.text)
         self.setVisible(bool(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -9,15 +9,16 @@ from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QSplitter, QWidget
 from shiboken6 import isValid
 
-from spamtrainer.gui import theme, words
+from spamtrainer.gui import habits, theme, words
 from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
-from spamtrainer.gui.teaching import SenderRule
+from spamtrainer.gui.teaching import SenderRules, sender_of
+from spamtrainer.gui.widgets.columns import COLUMNS, Column
 from spamtrainer.gui.widgets.empty import OrEmpty
 from spamtrainer.gui.widgets.plain import Line, action, button, column, row
 from spamtrainer.gui.widgets.preview import WHY, Preview, decoded
-from spamtrainer.gui.widgets.table import COLUMNS, Column, MessageTable
+from spamtrainer.gui.widgets.table import MessageTable
 from spamtrainer.mail.senders import Standing
 from spamtrainer.store.examples import Example
 from spamtrainer.verdict import Label
@@ -38,7 +39,7 @@ class MessageBrowser(QWidget):
         }
         self.buttons[Label.HAM].setToolTip("Teach that this is good mail, and take it out of Junk (G)")
         self.buttons[Label.SPAM].setToolTip("Teach that this is spam, and move it to Junk (S)")
-        self.undo = button("Undo", session.undo_stack.undo, "undo")
+        self.undo = button("Undo", self._undo, "undo")
         self.receipt = Line()
         self.tools = row(*self.buttons.values(), self.undo, 2, self.receipt)
         self.tools.setStretchFactor(self.receipt, 1)
@@ -53,8 +54,7 @@ class MessageBrowser(QWidget):
         self._add_actions()
         self._name = name
         for part, key in self._remembered():
-            if state := session.memory.value(key):
-                part.restoreState(state)
+            part.restoreState(habits.saved_layout(session.memory, key))
         self._loading, self._scoring, self._labelling = Latest(self), Latest(self), Latest(self)
         self._shown: object = None
         self.list.currentChanged.connect(self._follow_list)
@@ -70,7 +70,13 @@ class MessageBrowser(QWidget):
     def set_rows(self, rows: Iterable[Row]) -> None:
         self.table.set_rows(rows)
         self.list.show_content()
+        self._follow_list()
         self._show_selection()
+
+    def select_first(self) -> None:
+        """Unless something is selected already."""
+        if not self.table.positions():
+            self.table.go_to(0)
 
     def selected(self) -> list[Row]:
         return self.table.selected()
@@ -88,7 +94,17 @@ class MessageBrowser(QWidget):
     def add_action(self, added: QAction) -> None:
         """To the context menu and the Message menu. Its key works while the list or the preview has the focus."""
         added.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        self.addAction(added)
+        self.splitter.addAction(
+            added
+        )  # not to the tools: a letter typed in a drop-down list must mark nothing
+
+    def add_tool(self, tool: QWidget) -> None:
+        """Beside Good and Spam."""
+        self.tools.insertWidget(len(self.buttons), tool)
+        QWidget.setTabOrder(self.buttons[Label.SPAM], tool)
+
+    def commands(self) -> list[QAction]:
+        return self.splitter.actions()
 
     def mark_rows(self, rows: Sequence[Row], label: Label) -> None:
         job = self.session.mark(rows, label).failed(self._not_marked)
@@ -151,6 +167,10 @@ class MessageBrowser(QWidget):
         for each in (*self._marking, self._forget, line, *self._single):
             self.add_action(each)
 
+    def _undo(self) -> None:
+        self.setFocus()  # the button is about to vanish
+        self.session.undo_stack.undo()
+
     def _taught(self) -> list[Row]:
         return [each for each in self.selected() if each.taught]
 
@@ -158,13 +178,14 @@ class MessageBrowser(QWidget):
         self.preview.tabs.setCurrentIndex(0 if self.preview.tabs.currentIndex() == WHY else WHY)
 
     def _rule(self, standing: Standing) -> None:
-        rule = SenderRule(self.selected()[0], standing)
-        trusted = standing is Standing.TRUSTED
-        self.session.perform("Trust sender" if trusted else "Block sender", rule).then(
-            lambda _: self.session.say(
-                f"New mail from {rule.address} now counts as {'good' if trusted else 'spam'}."
-            )
-        )
+        session = self.session
+        verb, kind = ("Trust", "good") if standing is Standing.TRUSTED else ("Block", "spam")
+
+        def make(address: str) -> None:
+            job = session.perform(f"{verb} sender", SenderRules([address], standing))
+            job.then(lambda _: session.say(f"New mail from {address} now counts as {kind}."))
+
+        session.read(partial(sender_of, self.selected()[0])).then(make)
 
     def _score_again(self, marked: Row, kind: str, step: int, _: None) -> None:
         def show(after: float) -> None:
@@ -199,7 +220,7 @@ class MessageBrowser(QWidget):
 
     def _open_menu(self, point: QPoint) -> None:
         menu = QMenu(self)
-        menu.addActions(self.actions())
+        menu.addActions(self.commands())
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(self.table.viewport().mapToGlobal(point))
 

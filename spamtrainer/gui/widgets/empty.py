@@ -28,7 +28,8 @@ class Choices(QHBoxLayout):
         super().__init__()
         self._actions: dict[str, Callable[[], object]] = {}
 
-    def offer(self, choices: Iterable[Choice]) -> None:
+    def offer(self, choices: Iterable[Choice], after: QWidget | None = None) -> None:
+        """Tab reaches them `after` that widget. Being new, they would otherwise come last in the window."""
         before, self._actions = list(self._actions), dict(choices)
         if list(self._actions) != before:
             while item := self.takeAt(0):
@@ -36,7 +37,10 @@ class Choices(QHBoxLayout):
                     old.hide()
                     old.deleteLater()
             for text in self._actions:
-                self.addWidget(button(text, partial(self._run, text)))
+                self.addWidget(added := button(text, partial(self._run, text)))
+                if after:
+                    QWidget.setTabOrder(after, added)
+                    after = added
 
     def _run(self, text: str) -> None:
         self._actions[text]()

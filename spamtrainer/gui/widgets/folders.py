@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 
 from spamtrainer.gui import theme, words
 from spamtrainer.gui.session import Session
-from spamtrainer.gui.sidebar import SourceList
 from spamtrainer.gui.widgets.plain import tooltip
+from spamtrainer.gui.widgets.sources import SourceList
 from spamtrainer.imap.folders import Folder, Role
 
 

@@ -1,19 +1,19 @@
-"""Small widgets in which text stays text. Qt would otherwise read markup in labels, tooltips and boxes."""
+"""Small widgets in which text stays text. Qt would otherwise read markup in labels and tooltips."""
 
 import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
-    QMessageBox,
     QPushButton,
     QSizePolicy,
     QVBoxLayout,
@@ -55,9 +55,15 @@ class Line(QLabel):
         self.setToolTip(tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+            draw_line(painter, self.rect(), self.text())
+
+
+def draw_line(painter: QPainter, box: QRect, text: str) -> None:
+    """Cut short to fit, on the font's own baseline. Qt would shift it for an emoji from a taller font."""
+    metrics = painter.fontMetrics()
+    baseline = box.top() + (box.height() - metrics.height()) // 2 + metrics.ascent()
+    painter.drawText(box.left(), baseline, metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
 
 
 def enlarge(widget: W, scale: float) -> W:
@@ -77,19 +83,18 @@ def tooltip(text: str) -> str:
     return f'<qt><span style="white-space: pre-wrap">{html.escape(text[:1000])}</span></qt>' if text else ""
 
 
-def literal(text: str) -> str:
-    """For a button, a tab or a menu entry, where & would mark a shortcut."""
-    return text.replace("&", "&&")
-
-
 def button(text: str, action: Callable[[], object], icon: str = "") -> QPushButton:
     result = QPushButton(text)
     result.setAutoDefault(False)
     result.clicked.connect(lambda: action())
     if icon:
-        theme.set_icon(result, icon)
-        result.setText(f" {text}")  # the styles leave almost no gap
+        caption(result, text, icon)
     return result
+
+
+def caption(target: QAbstractButton, text: str, icon: str) -> None:
+    theme.set_icon(target, icon)
+    target.setText(f" {text}")  # the styles leave almost no gap
 
 
 def action(
@@ -159,35 +164,3 @@ def _filled(layout: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: i
         else:
             layout.addWidget(item)
     return layout
-
-
-def confirm(
-    parent: QWidget, question: str, detail: str, yes: str, action: Callable[[], object]
-) -> QMessageBox:
-    return choose(parent, f"{question}\n\n{detail}".strip(), (yes, action))
-
-
-def choose(parent: QWidget, question: str, *choices: tuple[str, Callable[[], object]]) -> QMessageBox:
-    """Ask without blocking the event loop. Cancel is the default."""
-    box = _box(parent, QMessageBox.Icon.Question, question)
-    for text, run in choices:
-        box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _, run=run: run())
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.open()
-    return box
-
-
-def inform(parent: QWidget, text: str) -> QMessageBox:
-    box = _box(parent, QMessageBox.Icon.Information, text)
-    box.open()
-    return box
-
-
-def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle("spamtrainer")
-    box.setIcon(icon)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)  # the informative text would ignore the format on some platforms
-    return box

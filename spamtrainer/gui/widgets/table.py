@@ -1,8 +1,6 @@
 """The list of messages that every page uses."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -14,60 +12,19 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtCore import QPersistentModelIndex as Persistent
-from PySide6.QtGui import QFont, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from spamtrainer.gui import theme, words
 from spamtrainer.gui.rows import Row
-from spamtrainer.gui.widgets.plain import tooltip
-from spamtrainer.verdict import Label, Verdict
+from spamtrainer.gui.widgets.columns import COLUMNS, SENDER, SUBJECT, Column
+from spamtrainer.gui.widgets.plain import draw_line, tooltip
 
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _DISPLAY, _TIP, _COLOUR, _ICON, _FONT = map(
     int, (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole, Role.DecorationRole, Role.FontRole)
 )
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    width: int
-    """In letters; 0 takes a share of what is left."""
-    text: Callable[[Row], str]
-    order: Callable[[Row], Any] | None = None
-    """By default, the text."""
-    kind: Callable[[Row], Verdict | Label | None] | None = None
-    """Gives the cell a verdict's colour and icon."""
-    tip: Callable[[Row], str] | None = None
-
-
-SENDER = Column("From", 22, lambda row: row.sender, tip=lambda row: f"{row.name} <{row.address}>".strip())
-SUBJECT = Column("Subject", 0, lambda row: row.subject or "(no subject)")
-DATE = Column(
-    "Date",
-    13,
-    lambda row: words.date(row.date),
-    lambda row: row.date,
-    tip=lambda row: words.full_date(row.date),
-)
-SCORE = Column(
-    "Score",
-    9,
-    lambda row: "" if row.score is None else words.score(row.score),
-    lambda row: -1 if row.score is None else row.score,
-)
-VERDICT = Column(
-    "Verdict", 12, lambda row: words.KIND.get(row.verdict or "", ""), kind=lambda row: row.verdict
-)
-TAUGHT = Column(
-    "Taught as", 12, lambda row: words.KIND.get(row.taught or "", ""), kind=lambda row: row.taught
-)
-COLUMNS = (SENDER, SUBJECT, DATE, SCORE, VERDICT, TAUGHT)
-
-
-def note_column(title: str, width: int = 0) -> Column:
-    return Column(title, width, lambda row: row.note)
 
 
 class RowModel(QAbstractTableModel):
@@ -131,6 +88,27 @@ class RowModel(QAbstractTableModel):
         self.set_rows(row for row in self._given if row.key not in keys)
 
 
+class _Level(QStyledItemDelegate):
+    """Keeps text from mail level with its neighbours, whatever fonts its characters need."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | Persistent) -> None:
+        if (text := index.data()).isascii():
+            super().paint(painter, option, index)
+            return
+        cell = QStyleOptionViewItem(option)
+        self.initStyleOption(cell, index)
+        cell.text = ""
+        style = cell.widget.style()
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, cell, painter, cell.widget)
+        margin = style.pixelMetric(QStyle.PixelMetric.PM_FocusFrameHMargin) + 1
+        selected = cell.state & QStyle.StateFlag.State_Selected
+        painter.save()
+        painter.setFont(cell.font)
+        painter.setPen((cell.palette.highlightedText() if selected else cell.palette.text()).color())
+        draw_line(painter, cell.rect.adjusted(margin, 0, -margin, 0), text)
+        painter.restore()
+
+
 class MessageTable(QTableView):
     """Keeps its selection, by `Row.key`, when it is given new rows or is sorted."""
 
@@ -156,6 +134,8 @@ class MessageTable(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         for number, column in enumerate(columns):
+            if column in (SENDER, SUBJECT):
+                self.setItemDelegateForColumn(number, _Level(self))
             if column.width:
                 header.resizeSection(number, column.width * self.fontMetrics().horizontalAdvance("n"))
             else:
@@ -187,6 +167,16 @@ class MessageTable(QTableView):
             index = self.source.index(min(position, len(self.rows) - 1), 0)
             flags = QItemSelectionModel.SelectionFlag
             self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def sort_by(self, column: int) -> None:
+        """As a click on its heading does: up, then down, then as given."""
+        header, orders = self.horizontalHeader(), Qt.SortOrder
+        if header.sortIndicatorSection() != column:
+            self.sortByColumn(column, orders.AscendingOrder)
+        elif header.sortIndicatorOrder() is orders.AscendingOrder:
+            self.sortByColumn(column, orders.DescendingOrder)
+        else:
+            self.sortByColumn(-1, orders.AscendingOrder)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Entering through Python takes the interpreter's lock once. Otherwise each of a thousand calls to

@@ -9,8 +9,8 @@ from spamtrainer.errors import Problem
 from spamtrainer.evaluation.distribution import Distribution, Outcome, Scale
 from spamtrainer.gui.charts.axes import linear_axis, log_axis
 from spamtrainer.gui.charts.consequences import consequences
-from spamtrainer.gui.charts.figures import save_csv
 from spamtrainer.gui.charts.histogram import BINS, Bars, fitting_scale, rounded
+from spamtrainer.gui.widgets.figures import save_csv
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 import socket
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRect, QSize, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu
 
 from spamtrainer.gui import listing
+from spamtrainer.gui.rows import Row
+from spamtrainer.gui.widgets.columns import SUBJECT
 from spamtrainer.gui.widgets.preview import LINKS, SOURCE, WHY
+from spamtrainer.gui.widgets.table import MessageTable
 from spamtrainer.mail.message import Message
 from spamtrainer.verdict import Label, Verdict
 from tests import samples
@@ -40,6 +43,41 @@ def test_the_list_gives_the_newest_first_with_verdicts_and_sorts_by_any_column(b
     table.sortByColumn(3, Qt.SortOrder.AscendingOrder)
     assert [row.verdict for row in table.rows] == [Verdict.HAM] * 2 + [Verdict.SPAM] * 2
     assert [row.subject for row in table.selected()] == [Message(HAM).subject]
+
+
+def test_the_menu_orders_the_list_as_its_headings_do(box, inbox, window):
+    def order_by_score():
+        window.menus.view.aboutToShow.emit()
+        next(each for each in window.menus.order.actions() if each.text() == "Score").trigger()
+        return [row.verdict is Verdict.SPAM for row in inbox.browser.table.rows]
+
+    assert order_by_score() == [False, False, True, True]
+    assert order_by_score() == [True, True, False, False]
+    assert order_by_score() == [True, False, True, False]
+
+
+def test_select_all_follows_the_focus(box, inbox, window):
+    text = inbox.browser.preview.text
+    until(text.toPlainText)
+    text.setFocus()
+    press(window, "Ctrl+A")
+    assert text.textCursor().hasSelection()
+    assert len(inbox.browser.selected()) == 1
+    inbox.setFocus()
+    press(window, "Ctrl+A")
+    assert len(inbox.browser.selected()) == 4
+
+
+def test_an_emoji_leaves_its_line_level_with_the_others(qtbot):
+    table = MessageTable([SUBJECT])
+    qtbot.addWidget(table)
+    table.setAlternatingRowColors(False)
+    table.set_rows(Row("", "", f"Level text{end}", 0, end.encode()) for end in ("", " 💰", " ཀྵྐ"))
+    boxes = (table.visualRect(table.source.index(number, 0)) for number in range(3))
+    plain, *others = (
+        table.viewport().grab(QRect(box.topLeft(), QSize(40, box.height()))).toImage() for box in boxes
+    )
+    assert others == [plain, plain]
 
 
 def test_a_key_marks_moves_advances_and_can_be_undone(box, inbox, window, home):
@@ -177,6 +215,13 @@ def test_dropped_files_train_and_an_empty_one_is_explained(trained, window, home
     click(question(window), "Spam")
     until(lambda: "1 new" in window.status.news.text())
     assert label_of(home, samples.spam(500)) is Label.SPAM
+
+    samples.folder(tmp_path / "mixed", [samples.spam(501)])
+    (tmp_path / "mixed" / "old.pst").write_bytes(b"!BDN" + bytes(600))
+    drop(window, tmp_path / "mixed")
+    click(question(window), "Spam")
+    until(lambda: "old.pst" in shown_text(window.errors))
+    window.errors.hide()
 
     (tmp_path / "empty.eml").touch()
     drop(window, tmp_path / "empty.eml")

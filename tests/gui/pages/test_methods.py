@@ -3,6 +3,7 @@ import multiprocessing
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -11,12 +12,14 @@ from PySide6.QtWidgets import QDialog, QPushButton
 from spamtrainer.evaluation.plan import Plan, Training
 from spamtrainer.evaluation.replay import evaluate
 from spamtrainer.gui.charts.names import names
-from spamtrainer.gui.pages.methods_trials import compare, setups
+from spamtrainer.gui.pages.methods.switch import caution
+from spamtrainer.gui.pages.methods.trials import compare, setups
 from spamtrainer.methods.registry import DEFAULT, NAMES, Recipe
 from spamtrainer.progress import silent
+from spamtrainer.verdict import Cutoffs
 from tests import samples
 from tests.gui.charting import choose_path, comparing_stall
-from tests.gui.driving import click, find_button, shown_text, until
+from tests.gui.driving import click, find_button, question, shown_text, until
 
 FISHER = Recipe.of("fisher")
 
@@ -91,6 +94,24 @@ def test_switching_takes_one_click_rebuilds_and_can_be_undone(page, trained, ses
     assert trained.recipe.name == DEFAULT
 
 
+def test_a_method_that_misfiles_good_mail_is_questioned_first(page, trained, settle):
+    select(page, "bernoulli")
+    click(page, "Use this method")
+    assert "more good mail to Junk" in question(page).text()
+    click(question(page), "Cancel")
+    settle()
+    assert trained.recipe.name == DEFAULT
+
+
+def test_a_comparison_gives_grounds_for_caution(trained):
+    graham = Recipe.of("graham")
+    good, bad = evaluate(trained.store.examples.by_arrival(), [FISHER, graham], Plan())
+    bad = SimpleNamespace(recipe=graham, outcome=bad.distribution.outcome(Cutoffs(0, 0)))
+    assert caution(graham, FISHER, [good, bad]).startswith("Every good message tested would go to Junk.")
+    assert not caution(FISHER, graham, [good, bad])
+    assert not caution(graham, FISHER, [])
+
+
 def test_options_are_checked_then_compared_or_used(page, trained, session, settle):
     select(page, "bernoulli")
     dialog = open_dialog(page, "Options")
@@ -106,6 +127,7 @@ def test_options_are_checked_then_compared_or_used(page, trained, session, settl
     assert page.table.currentItem().text(0) == "bernoulli:theta=word"
     assert trained.recipe.name == DEFAULT
     click(open_dialog(page, "Options"), "Use these")
+    click(question(page), "Use it anyway")
     settle()
     assert trained.recipe.label == "bernoulli:theta=word"
     session.undo_stack.undo()
@@ -143,14 +165,15 @@ def test_a_corpus_needs_no_examples_and_bad_input_says_what_to_do(window, settle
 
 @pytest.mark.parametrize("way", ["page", "status bar"])
 def test_a_comparison_can_be_stopped(page, session, settle, way):
+    others = set(multiprocessing.active_children())  # a server of other tests, perhaps
     click(page, "Compare")
-    until(multiprocessing.active_children)
+    until(lambda: set(multiprocessing.active_children()) - others)
     if way == "page":
         click(page, "Stop")
     else:
         next(job for job in session.jobs.running if job.title).cancel()
     settle()
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= others
     assert page.results is None
     assert find_button(page, "Compare now")
 
@@ -164,6 +187,6 @@ def test_every_experiment_runs_and_its_rows_differ(spam_filter, home):
 
 
 def test_the_other_process_loads_no_qt():
-    modules = "spamtrainer.gui.pages.methods_trials, spamtrainer.gui.pages.training_archive"
+    modules = "spamtrainer.gui.pages.methods.trials, spamtrainer.gui.pages.training.archive"
     code = f"import sys, {modules}; sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -3,13 +3,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
-from spamtrainer.gui.pages import training_examples
+from spamtrainer.gui.pages.training import examples as training_examples
 from spamtrainer.mail.message import Message
 from spamtrainer.mail.senders import Standing
 from spamtrainer.verdict import Label, Verdict
 from tests import samples
 from tests.gui.charting import choose_path
-from tests.gui.driving import click, find_button, shown_text
+from tests.gui.driving import click, find_button, press, shown_text
 
 
 @pytest.fixture
@@ -48,6 +48,15 @@ def test_examples_are_found_relabelled_and_removed(page, trained, session, settl
     page.examples.kind.setCurrentText("Spam")
     settle()
     assert [row.taught for row in table.rows] == [Label.SPAM] * 99
+
+
+def test_choosing_a_kind_by_its_letter_marks_nothing(page, window, trained, settle):
+    page.examples.browser.table.selectAll()
+    page.examples.kind.setFocus()
+    press(window, "S")
+    settle()
+    assert trained.store.examples.counts() == (100, 100)
+    assert page.examples.kind.currentText() == "Spam"
 
 
 def test_a_long_list_comes_in_parts(trained, window, settle, monkeypatch):

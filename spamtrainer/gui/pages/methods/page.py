@@ -13,20 +13,21 @@ from spamtrainer.evaluation.plan import Plan
 from spamtrainer.evaluation.report import Report
 from spamtrainer.evaluation.text import procedure
 from spamtrainer.gui import words
-from spamtrainer.gui.charts import files
 from spamtrainer.gui.charts.canvas import Ink
-from spamtrainer.gui.charts.figures import Cell, FigureTable, Heading, save_csv
 from spamtrainer.gui.charts.names import names
 from spamtrainer.gui.charts.view import window_ink
 from spamtrainer.gui.jobs import Job
 from spamtrainer.gui.pages.base import Page
-from spamtrainer.gui.pages.methods_dialogs import OptionsDialog, PlanDialog
-from spamtrainer.gui.pages.methods_results import FIGURES, Results, ResultTabs
-from spamtrainer.gui.pages.methods_switch import switch
-from spamtrainer.gui.pages.methods_trials import Setup, Trial, compare, draw, setups
+from spamtrainer.gui.pages.methods.dialogs import OptionsDialog, PlanDialog
+from spamtrainer.gui.pages.methods.results import FIGURES, Results, ResultTabs
+from spamtrainer.gui.pages.methods.switch import caution, switch
+from spamtrainer.gui.pages.methods.trials import Setup, Trial, compare, draw, setups
 from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets import files
+from spamtrainer.gui.widgets.dialogs import confirm
 from spamtrainer.gui.widgets.empty import OrEmpty
-from spamtrainer.gui.widgets.plain import button, label, named, row, tooltip
+from spamtrainer.gui.widgets.figures import Cell, FigureTable, Heading, save_csv
+from spamtrainer.gui.widgets.plain import button, label, named, panel, row, tooltip
 from spamtrainer.methods.registry import NAMES, Recipe, method_class
 from spamtrainer.store.store import Store
 
@@ -73,9 +74,11 @@ class MethodsPage(Page):
         )
         choice = row(self.about, self._options, self._use)
         choice.setStretchFactor(self.about, 1)
-        self.lay_out("Methods", "", tools, self.table, choice, self.charts)
+        self._controls = panel(tools), panel(choice)
+        self.lay_out("Methods", "", self._controls[0], self.table, self._controls[1], self.charts)
         self.setFocusProxy(self.table)
-        self.setEnabled(False)  # until the settings have been read
+        for controls in self._controls:
+            controls.setEnabled(False)  # until the settings have been read
         session.theme_changed.connect(self._show_table)
 
     # What is listed
@@ -91,7 +94,8 @@ class MethodsPage(Page):
         if (found, in_use) == (self._setups, self.in_use):
             return
         self._setups, self.in_use = found, in_use
-        self.setEnabled(True)
+        for controls in self._controls:
+            controls.setEnabled(True)
         if not self.experiment.count():
             self.experiment.addItems([setup.title for setup in found])
         elif self.results or self._job:
@@ -181,7 +185,7 @@ class MethodsPage(Page):
             )
             table.set_rows([title, *cells] for title, cells in zip(titles, rest, strict=True))
             for index, (line, recipe) in enumerate(zip(table.lines, recipes, strict=True)):
-                line.setToolTip(0, tooltip(titles[index]))
+                line.setToolTip(0, tooltip(f"{titles[index]}\n{method_class(recipe.name).summary}"))
                 if results:
                     line.setIcon(0, _swatch(window_ink(self), index))
                 if recipe == self.in_use:
@@ -259,12 +263,22 @@ class MethodsPage(Page):
         job.then(lambda _: self.session.say(f"Saved {path.name}."))
 
     def use(self, recipe: Recipe) -> None:
-        self._use.setEnabled(False)
-        switch(self.session, recipe).failed(self._show_refusal)
+        """New mail is sorted by a method as soon as it is chosen, so a risky one is questioned first."""
+        assert self.in_use
+        if risk := caution(recipe, self.in_use, self.results.reports if self.results else ()):
+            confirm(
+                self,
+                f"Sort your mail with {recipe.label}?",
+                risk,
+                "Use it anyway",
+                lambda: self._switch(recipe),
+            )
+        else:
+            self._switch(recipe)
 
-    def _show_refusal(self, error: Exception) -> None:
-        self.session.show_error(error)
-        self._show_choice()
+    def _switch(self, recipe: Recipe) -> None:
+        self._use.setEnabled(False)
+        switch(self.session, recipe).always(self._show_choice)
 
 
 def _swatch(ink: Ink, index: int) -> QIcon:

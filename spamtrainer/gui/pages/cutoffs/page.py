@@ -1,6 +1,5 @@
 """Choosing the two cutoffs from the histogram of held-out scores."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,54 +12,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from spamtrainer.evaluation.distribution import Distribution, Scale
-from spamtrainer.filter import Filter
+from spamtrainer.evaluation.distribution import Scale
 from spamtrainer.gui import words
 from spamtrainer.gui.charts.axes import decimal
-from spamtrainer.gui.charts.consequences import consequences
+from spamtrainer.gui.charts.consequences import consequences, risk_to_good_mail
 from spamtrainer.gui.charts.details import ScoreDetails
 from spamtrainer.gui.charts.histogram import Bars, fitting_scale
 from spamtrainer.gui.charts.picker import CutoffPicker
-from spamtrainer.gui.jobs import Job, Latest
+from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.pages.base import Page
-from spamtrainer.gui.pages.cutoffs_controls import CutoffBox, Tile
-from spamtrainer.gui.pages.cutoffs_messages import BarMessages
+from spamtrainer.gui.pages.cutoffs.controls import CutoffBox, Tile
+from spamtrainer.gui.pages.cutoffs.messages import BarMessages
+from spamtrainer.gui.pages.cutoffs.scores import NewCutoffs, Scores
 from spamtrainer.gui.session import Session
+from spamtrainer.gui.widgets.dialogs import confirm
 from spamtrainer.gui.widgets.empty import OrEmpty
-from spamtrainer.gui.widgets.plain import button, column, confirm, label, panel, row, tooltip
-from spamtrainer.methods.learner import HeldOut
-from spamtrainer.store.examples import Lesson
+from spamtrainer.gui.widgets.plain import button, column, label, panel, row, tooltip
 from spamtrainer.verdict import Cutoffs
 
 _SMALL_SAMPLE = 300
 """With fewer good messages, even a test with no mistake cannot rule out 1 in 100."""
-_RISKY_PERCENT = 1
-
-
-@dataclass(frozen=True)
-class Scores:
-    """All that the page shows, read at one moment."""
-
-    method: str
-    held_out: HeldOut
-    lessons: list[Lesson]
-    distribution: Distribution
-    in_force: Cutoffs
-    chosen: Cutoffs | None
-    recommended: Cutoffs
-    automatic: bool
-    """Whether the method follows the recommendation when the user has chosen nothing."""
-    shortfall: str
-
-    @classmethod
-    def read(cls, spam_filter: Filter) -> "Scores":
-        held_out, lessons = spam_filter.held_out()
-        learner = spam_filter.learner()
-        return cls(
-            *(learner.recipe.name, held_out, lessons, Distribution(held_out.spam, held_out.scores)),
-            *(learner.cutoffs, learner.chosen, learner.recommended()),
-            *(learner.method.calibrated, learner.counts.shortfall()),
-        )
 
 
 class CutoffsPage(Page):
@@ -233,28 +204,22 @@ class CutoffsPage(Page):
         draft = self.picker.cutoffs
         wanted = None if self.scores.automatic and draft == self.scores.recommended else draft
         now, then = map(self.scores.distribution.outcome, (self.scores.in_force, draft))
-        if then.false_positives > now.false_positives and then.false_positive_percent >= _RISKY_PERCENT:
-            detail = f"{consequences(then)[0].sentence} Providers empty Junk after a few weeks."
-            confirm(self, "Send more good mail to Junk?", detail, "Apply anyway", lambda: self._store(wanted))
+        if risk := risk_to_good_mail(then, now):
+            confirm(self, "Send more good mail to Junk?", risk, "Apply anyway", lambda: self._store(wanted))
         else:
             self._store(wanted)
 
     def _store(self, cutoffs: Cutoffs | None) -> None:
         assert self.scores
-        session, method, before = self.session, self.scores.method, self.scores.chosen
-
-        def write(wanted: Cutoffs | None) -> Job[None]:
-            return session.write(lambda store: store.settings.set_cutoffs(wanted, method))
+        session, change = self.session, NewCutoffs(self.scores.method, self.scores.chosen, cutoffs)
 
         def stored(_: None) -> None:
-            session.did("Change cutoffs", lambda: write(before), lambda: write(cutoffs))
-            session.say(
-                f"New mail is now sorted with the {f'cutoffs {_both(cutoffs)}' if cutoffs else 'default cutoffs'}."
-            )
+            which = f"cutoffs {_both(cutoffs)}" if cutoffs else "default cutoffs"
+            session.say(f"New mail is now sorted with the {which}.")
             session.offer_resort()
 
         self._apply.setEnabled(False)
-        write(cutoffs).then(stored).always(self.invalidate)
+        session.perform("Change cutoffs", change).then(stored).always(self.invalidate)
 
 
 def _both(cutoffs: Cutoffs) -> str:

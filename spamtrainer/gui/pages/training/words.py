@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from spamtrainer.filter import Filter
-from spamtrainer.gui.charts.figures import FigureTable, Heading
 from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.empty import OrEmpty
+from spamtrainer.gui.widgets.figures import FigureTable, Heading
 from spamtrainer.gui.widgets.plain import column, field, label, panel
 from spamtrainer.methods.base import Word
 
@@ -32,6 +32,7 @@ class WordsTab(QWidget):
         self.note = label(muted=True)
         self.found = OrEmpty(panel(column(self.table, self.note)))
         self.setLayout(column(self.entry, self.found))
+        self.setFocusProxy(self.entry)
 
     def refresh(self) -> None:
         wanted = list(dict.fromkeys(self.entry.text().split()))[:_MOST]

@@ -10,8 +10,8 @@ from spamtrainer.gui.jobs import Job, Latest
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.browser import MessageBrowser
+from spamtrainer.gui.widgets.columns import DATE, SCORE, SENDER, SUBJECT, TAUGHT
 from spamtrainer.gui.widgets.plain import button, column, heading, row
-from spamtrainer.gui.widgets.table import DATE, SCORE, SENDER, SUBJECT, TAUGHT
 from spamtrainer.store.examples import Lesson
 from spamtrainer.store.store import Store
 

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
     QLineEdit,
@@ -19,24 +16,15 @@ from PySide6.QtWidgets import (
 from spamtrainer.errors import Problem
 from spamtrainer.evaluation.plan import Plan, Training
 from spamtrainer.gui.widgets.banner import Banner
-from spamtrainer.gui.widgets.plain import button, column, label, tooltip
+from spamtrainer.gui.widgets.dialogs import Dialog, Role
+from spamtrainer.gui.widgets.plain import label, tooltip
 from spamtrainer.methods.registry import Recipe, method_class
 from spamtrainer.options import Option, Value
 
-_Role = QDialogButtonBox.ButtonRole
 _Editor = QCheckBox | QComboBox | QLineEdit
 
 
-class _Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.rejected.connect(self.reject)
-
-
-class OptionsDialog(_Dialog):
+class OptionsDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -60,16 +48,10 @@ class OptionsDialog(_Dialog):
                 grid.addWidget(widget, line, place)
         grid.setColumnMinimumWidth(2, 56 * self.fontMetrics().horizontalAdvance("n"))
         grid.setColumnStretch(2, 1)
-        self.buttons.addButton(
-            button("Restore defaults", lambda: self._show(Recipe.of(self._name))), _Role.ResetRole
-        )
-        self.buttons.addButton(button("Use these options", lambda: self._finish(use)), _Role.AcceptRole)
-        self.buttons.addButton(
-            harmless := button("Add to the comparison", lambda: self._finish(add)), _Role.ActionRole
-        )
-        self.setLayout(
-            column(label(method.summary), grid, self.problem, None, self.buttons, margin=16, spacing=12)
-        )
+        self.add_button("Restore defaults", lambda: self._show(Recipe.of(self._name)), Role.ResetRole)
+        self.add_button("Use these options", lambda: self._finish(use))
+        harmless = self.add_button("Add to the comparison", lambda: self._finish(add), Role.ActionRole)
+        self.lay_out(label(method.summary), grid, self.problem, None, self.buttons)
         harmless.setDefault(True)
         self._show(recipe)
 
@@ -115,7 +97,7 @@ def _value(editor: _Editor) -> Value:
     return editor.currentText() if isinstance(editor, QComboBox) else editor.text()
 
 
-class PlanDialog(_Dialog):
+class PlanDialog(Dialog):
     def __init__(self, parent: QWidget, plan: Plan, chosen: Callable[[Plan], object]) -> None:
         super().__init__(parent, "Test settings")
         self._plan = plan
@@ -144,13 +126,13 @@ class PlanDialog(_Dialog):
             field.setAccessibleName(caption)
         self.kind.setCurrentIndex(bool(plan.folds))
         self.kind.currentIndexChanged.connect(self._enable)
-        self.buttons.addButton(QDialogButtonBox.StandardButton.Ok)
-        self.buttons.accepted.connect(self.accept)
+        okay = self.add_button("OK", self.accept)
         self.accepted.connect(lambda: chosen(self.plan()))
         about = label(
             "Each method starts knowing nothing, and is scored only on mail that it has not yet learnt."
         )
-        self.setLayout(column(about, form, self.balance, self.buttons, margin=16, spacing=12))
+        self.lay_out(about, form, self.balance, self.buttons)
+        okay.setDefault(True)
         self._enable()
 
     def _enable(self) -> None:

@@ -1,9 +1,10 @@
-"""Asking for a path without blocking the event loop."""
+"""Getting paths from the user: by a dialog that does not block the event loop, or by a drop."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 Chosen = Callable[[Path], object]
@@ -22,6 +23,13 @@ def choose_file(parent: QWidget, title: str, kinds: Sequence[str], chosen: Chose
     dialog.open()
 
 
+def choose_files(parent: QWidget, title: str, chosen: Chosen) -> None:
+    """`chosen` hears of each one."""
+    dialog = _dialog(parent, title, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.open()
+
+
 def choose_target(parent: QWidget, title: str, name: str, kinds: Sequence[str], chosen: Chosen) -> None:
     """Each kind reads "Picture (*.png)". A name typed with no suffix gets that of the kind selected."""
     dialog = _dialog(parent, title, chosen)
@@ -37,8 +45,17 @@ def choose_target(parent: QWidget, title: str, name: str, kinds: Sequence[str], 
     dialog.open()
 
 
+def accept_files(event: QDropEvent) -> list[str]:
+    """Accept a drag that holds local files, and give their paths."""
+    paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+    if paths:
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source would delete them
+        event.accept()
+    return paths
+
+
 def _dialog(parent: QWidget, title: str, chosen: Chosen) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(Path.home()))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    dialog.filesSelected.connect(lambda names: [chosen(Path(name)) for name in names])
     return dialog

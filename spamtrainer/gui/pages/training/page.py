@@ -8,14 +8,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from spamtrainer.gui import words
-from spamtrainer.gui.charts import files
 from spamtrainer.gui.pages.base import Page
-from spamtrainer.gui.pages.training_archive import export_to, import_from
-from spamtrainer.gui.pages.training_examples import ExamplesTab
-from spamtrainer.gui.pages.training_senders import SendersTab
-from spamtrainer.gui.pages.training_words import WordsTab
+from spamtrainer.gui.pages.training.archive import export_to, import_from
+from spamtrainer.gui.pages.training.examples import ExamplesTab
+from spamtrainer.gui.pages.training.senders import SendersTab
+from spamtrainer.gui.pages.training.words import WordsTab
 from spamtrainer.gui.session import Session
-from spamtrainer.gui.widgets.plain import button, confirm, named, row
+from spamtrainer.gui.widgets import files
+from spamtrainer.gui.widgets.dialogs import confirm
+from spamtrainer.gui.widgets.plain import button, named, row
 from spamtrainer.store.examples import Change
 from spamtrainer.verdict import Counts
 
@@ -32,11 +33,17 @@ class TrainingPage(Page):
         for part, title in zip(self._parts, ("Examples", "Words", "Senders"), strict=True):
             self.tabs.addTab(title)
             self._stack.addWidget(part)
-        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
-        self.tabs.currentChanged.connect(self.refresh)
-        self.setFocusProxy(self.tabs)
+        self.tabs.currentChanged.connect(self._show_part)
+        self.setFocusProxy(self.examples)
         transfer = (button("Export…", self._choose_export), button("Import…", self._choose_import))
         self.lay_out("Training", "", row(self.tabs, None, *transfer), self._stack)
+
+    def _show_part(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        self.setFocusProxy(self._parts[index])
+        if not self.tabs.hasFocus():  # after a click; the arrow keys stay with the tabs
+            self.setFocus()
+        self.refresh()
 
     def refresh(self) -> None:
         self.session.read(lambda store: store.examples.counts()).then(self._show_counts)
@@ -78,4 +85,4 @@ class TrainingPage(Page):
             )
 
         job = self.session.jobs.in_process("Importing", import_from, self.session.home, path)
-        job.then(done).always(self.session.model_changed.emit)
+        self.session.servers.hold(job).then(done).always(self.session.look)

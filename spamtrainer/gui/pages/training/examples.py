@@ -7,8 +7,8 @@ from spamtrainer.gui.jobs import Latest
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.browser import MessageBrowser
-from spamtrainer.gui.widgets.plain import button, column, field, named, tooltip
-from spamtrainer.gui.widgets.table import DATE, SENDER, SUBJECT, TAUGHT, note_column
+from spamtrainer.gui.widgets.columns import DATE, SENDER, SUBJECT, TAUGHT, note_column
+from spamtrainer.gui.widgets.plain import button, column, named, search_field, tooltip
 from spamtrainer.store.examples import Source
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Label
@@ -42,21 +42,21 @@ class ExamplesTab(QWidget):
         )
         self.kind = named(QComboBox(), "Kind of example")
         self.kind.addItems(list(_KINDS))
-        self.search = field("Search examples", placeholder="Search senders and subjects")
-        self.search.setClearButtonEnabled(True)
+        self.search = search_field("Search examples")
         self.more = button("Show older", self._show_more)
         self.more.setToolTip(
             tooltip("The list holds the examples taught most recently. Searching looks through all.")
         )
         self.more.hide()
-        self.search.setMinimumWidth(30 * self.fontMetrics().horizontalAdvance("n"))
         for widget in (self._remove, self.more, self.kind, self.search):
             self.browser.tools.addWidget(widget)
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(self._search_anew)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.kind.currentIndexChanged.connect(self._search_anew)
+        self.search.returnPressed.connect(self.browser.setFocus)
         self.setLayout(column(self.browser))
+        self.setFocusProxy(self.browser)
 
     def _search_anew(self) -> None:
         self._limit = PAGE
@@ -79,6 +79,7 @@ class ExamplesTab(QWidget):
 
     def _show(self, rows: list[Row], more: bool, searching: bool) -> None:
         self.browser.set_rows(rows)
+        self.browser.select_first()
         self.more.setVisible(more)
         if searching and not rows:
             self.browser.list.say("No example matches", "Try other words, or another kind.")

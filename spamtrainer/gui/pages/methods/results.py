@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QBoxLayout, QTabWidget
 from spamtrainer.evaluation.report import Report
 from spamtrainer.gui.charts.curves import LineChart, learning_chart, ratio_chart, report_names, roc_chart
 from spamtrainer.gui.charts.details import ScoreDetails
-from spamtrainer.gui.charts.figures import Cell, Heading
 from spamtrainer.gui.charts.histogram import HistogramChart, histogram_chart
 from spamtrainer.gui.charts.view import ChartView
+from spamtrainer.gui.widgets.figures import Cell, Heading
 from spamtrainer.gui.widgets.plain import panel, row
 
 FIGURES = (

@@ -1,6 +1,5 @@
 """Trusted and blocked senders."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,10 +10,12 @@ from spamtrainer.errors import Problem
 from spamtrainer.gui import words
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.session import Session
+from spamtrainer.gui.teaching import SenderRules
 from spamtrainer.gui.widgets.banner import Banner
+from spamtrainer.gui.widgets.columns import Column
 from spamtrainer.gui.widgets.empty import OrEmpty
 from spamtrainer.gui.widgets.plain import button, column, field, label, row
-from spamtrainer.gui.widgets.table import Column, MessageTable
+from spamtrainer.gui.widgets.table import MessageTable
 from spamtrainer.mail.senders import Standing, pattern
 from spamtrainer.store.senders import Sender
 from spamtrainer.store.store import Store
@@ -60,6 +61,7 @@ class SendersTab(QWidget):
         layout = column(row(self.entry, *self._setters, 12, self._remove), self.problem, self.list, foot)
         layout.setStretchFactor(self.list, 1)
         self.setLayout(layout)
+        self.setFocusProxy(self.entry)
         self._enable()
 
     def refresh(self) -> None:
@@ -97,39 +99,19 @@ class SendersTab(QWidget):
             return
         self.entry.clear()
         verb = "Trust" if standing is Standing.TRUSTED else "Block"
-        self._change(verb, typed or self._selected(), lambda store, name: store.senders.set(name, standing))
+        self._change(verb, typed or self._selected(), standing)
 
     def _remove_selected(self) -> None:
-        self._change("Remove", self._selected(), lambda store, name: store.senders.remove(name))
+        self._change("Remove", self._selected(), None)
 
     def _selected(self) -> list[str]:
         return [each.address for each in self.table.selected()]
 
-    def _change(self, verb: str, names: list[str], act: Callable[[Store, str], object]) -> None:
-        session, wanted = self._session, set(names)
-
-        def change(store: Store) -> list[Sender]:
-            with store.db.transaction():
-                before = [sender for sender in store.senders.all() if sender.pattern in wanted]
-                for name in wanted:
-                    act(store, name)
-            return before
-
-        def restore(before: list[Sender], store: Store) -> None:
-            with store.db.transaction():
-                for name in wanted:
-                    store.senders.remove(name)
-                for sender in before:
-                    store.senders.note([sender.pattern], sender.standing, sender.account)
-
-        def changed(before: list[Sender]) -> None:
-            text = f"{verb} {words.count(len(wanted), 'sender')}"
-            session.did(
-                text, partial(session.write, partial(restore, before)), partial(session.write, change)
-            )
-
+    def _change(self, verb: str, names: list[str], standing: Standing | None) -> None:
         self.problem.hide()
-        session.write(change).then(changed)
+        self._session.perform(
+            f"{verb} {words.count(len(set(names)), 'sender')}", SenderRules(names, standing)
+        )
 
 
 def _row(sender: Sender) -> Row:

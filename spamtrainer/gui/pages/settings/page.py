@@ -7,23 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QScrollArea
 
 from spamtrainer import autostart
 from spamtrainer.gui import habits, tray
-from spamtrainer.gui.pages.account import AccountCard
 from spamtrainer.gui.pages.base import Page
+from spamtrainer.gui.pages.settings.account import AccountCard
 from spamtrainer.gui.session import Session
 from spamtrainer.gui.widgets.card import Card
-from spamtrainer.gui.widgets.plain import (
-    Line,
-    button,
-    column,
-    field,
-    form,
-    heading,
-    inform,
-    label,
-    named,
-    panel,
-    row,
-)
+from spamtrainer.gui.widgets.dialogs import inform
+from spamtrainer.gui.widgets.plain import Line, button, column, field, form, heading, label, named, panel, row
 from spamtrainer.options import Value
 from spamtrainer.store.settings import GENERAL
 from spamtrainer.store.store import Store
