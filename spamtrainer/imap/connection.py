@@ -1,123 +1,29 @@
-"""One connection to an IMAP server. It has no way to send EXPUNGE or CLOSE, or to mark mail read.
+"""What we ask of an IMAP server. There is no way to send EXPUNGE or CLOSE, or to mark mail read."""
 
-A connection belongs to one thread at a time; only `interrupt` and `abort` may come from another.
-Every failure is a `Problem` from `problems`.
-"""
-
-import logging
-import socket
-import ssl
-import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Self
+from contextlib import contextmanager, suppress
 
-from imapclient import IMAPClient, SocketTimeout, imap_utf7
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
+from imapclient import imap_utf7
+from imapclient.exceptions import IMAPClientReadOnlyError
 from imapclient.response_parser import parse_response
 
-from spamtrainer.account import Account, Security
-from spamtrainer.imap import failures, syntax, tls
-from spamtrainer.imap.folders import Folder, Role, canonical, recognise, with_role
-from spamtrainer.imap.idle import Waiter
+from spamtrainer.imap import failures, syntax
+from spamtrainer.imap.folders import Folder, Role, canonical, recognise
+from spamtrainer.imap.link import Link
 from spamtrainer.imap.problems import CommandRefused
 from spamtrainer.imap.replies import Copied, Fetched, Flag, Status
 from spamtrainer.mail.clip import READ_LIMIT
 from spamtrainer.parallel import batches
 
-CONNECT_TIMEOUT = 15.0
-READ_TIMEOUT = 60.0
-LONGEST_WAIT = 300.0
-"""Yandex drops an IDLE after six minutes, and only traffic reveals a socket that died in sleep."""
 FETCH_BATCH = 250
-ROW_FIELDS = ("From", "To", "Subject", "Date", "Message-ID")
-
-logging.getLogger("imapclient").setLevel(logging.ERROR)  # below that it logs mail
 
 
-class Connection:
-    """An encrypted connection to a trusted server. `signin.connect` gives one that is signed in."""
+class Connection(Link):
+    """A link to a trusted server, with its folders and messages. `signin.connect` gives one that is signed in."""
 
-    def __init__(self, account: Account, timeout: float = READ_TIMEOUT) -> None:
-        self.account = account
-        self.selected = ""
-        self.commands = 0
-        self._capabilities: frozenset[str] = frozenset()
-        self._writable = self._news = self._broken = False
-        self._exists = 0
-        self._client = _open_trusted(account, timeout)
-        self._client.folder_encode = False  # or one badly encoded name would fail the whole LIST
-        self._imap = self._client._imap
-        self._socket: ssl.SSLSocket = self._client.socket()
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._waiter = Waiter(self._imap)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._broken |= kind is KeyboardInterrupt
-        self.close()
-
-    def close(self) -> None:
-        if not self._broken:
-            with suppress(OSError, IMAPClientError):
-                self._socket.settimeout(2)
-                self._client.logout()
-        self._broken = True
-        self._waiter.close()
-        _discard(self._client)
-
-    def abort(self) -> None:
-        """From any thread: make the current and every later call raise `ConnectionLost` at once."""
-        self._broken = True
-        with suppress(OSError):
-            socket.socket.shutdown(self._socket, socket.SHUT_RDWR)  # SSLSocket's own would drop encryption
-        self.interrupt()
-
-    # Signing in
-
-    def login(self, password: str) -> None:
-        user = self.account.user
-        # LOGIN can carry only printable ASCII.
-        both = user + password
-        if "AUTH=PLAIN" in self._imap.capabilities or not (both.isascii() and both.isprintable()):
-            self._sign_in(lambda: self._client.plain_login(user, password), password)
-        else:
-            self._sign_in(lambda: self._client.login(syntax.string(user), password), password)
-
-    def login_with_token(self, token: str) -> None:
-        # XOAUTH2 reports a failure as a second challenge, which takes an empty answer.
-        answers = iter([f"user={self.account.user}\1auth=Bearer {token}\1\1"])
-        self._sign_in(lambda: self._client.sasl_login("XOAUTH2", lambda _: next(answers, "")), token)
-
-    def _sign_in(self, authenticate: Callable[[], object], secret: str) -> None:
-        with self._command("sign in"):
-            try:
-                authenticate()
-            except IMAPClientError as error:
-                # imapclient reports a dropped connection as a failed login too.
-                dropped = isinstance(error.__context__, IMAPClientAbortError)
-                if dropped and not failures.blames_password(str(error)):
-                    raise IMAPClientAbortError from None
-                raise failures.login_refused(self.account, str(error), secret) from None
-            self._capabilities = frozenset(name.decode() for name in self._client.capabilities())
-        if "ID" in self._capabilities:  # 163.com refuses SELECT until it has had ID
-            with suppress(CommandRefused), self._command("take our name"):
-                self._client.id_({"name": "spamtrainer"})
-
-    @property
-    def can_move(self) -> bool:
-        return "MOVE" in self._capabilities
-
-    @property
-    def can_expunge(self) -> bool:
-        """Whether single messages can be expunged, and copies report their new UIDs."""
-        return "UIDPLUS" in self._capabilities
-
-    @property
-    def can_idle(self) -> bool:
-        return "IDLE" in self._capabilities
+    # Of the selected folder
+    _writable = False
+    _exists = 0
 
     # Folders
 
@@ -129,11 +35,6 @@ class Connection:
                     name = imap_utf7.decode(name)
                     listing.append((name, (delimiter or b"").decode(), [mark.decode() for mark in marks]))
         return recognise(listing)
-
-    def junk_folder(self) -> str:
-        """The name of the Junk folder, which is created if there is none."""
-        junk = with_role(self.folders(), Role.JUNK)
-        return junk.name if junk else self.create("Junk")
 
     def create(self, name: str) -> str:
         """Make sure of a folder, and give its full name: some servers keep every folder under "INBOX."."""
@@ -160,15 +61,15 @@ class Connection:
         return "INBOX." if others and all(folder.name.startswith("INBOX.") for folder in others) else ""
 
     def status(self, folder: str) -> Status:
-        items = ("UIDVALIDITY", "UIDNEXT", "MESSAGES", "UNSEEN")
-        with self._command(f"look at {folder!r}", folder):
+        items = ("UIDVALIDITY", "UIDNEXT", "MESSAGES")
+        with self._needing(folder, f"look at {folder!r}"):
             reply = self._client.folder_status(imap_utf7.encode(folder), items)
             return Status(*(reply[item.encode()] for item in items))
 
     def select(self, folder: str, *, writable: bool = False) -> Status:
         """Open a folder, with EXAMINE unless messages are to be moved out of it."""
         self.selected, self._writable = "", False
-        with self._command(f"open {folder!r}", folder):
+        with self._needing(folder, f"open {folder!r}"):
             try:
                 reply = self._client.select_folder(imap_utf7.encode(folder), readonly=not writable)
             except IMAPClientReadOnlyError:
@@ -230,14 +131,12 @@ class Connection:
             lines = self._client._raw_command_untagged(b"SEARCH", keys)
             return sorted({int(uid) for line in lines if line for uid in line.partition(b"(")[0].split()})
 
-    def fetch(
-        self, uids: Iterable[int], *, limit: int = READ_LIMIT, batch: int = FETCH_BATCH
-    ) -> Iterator[Fetched]:
+    def fetch(self, uids: Iterable[int]) -> Iterator[Fetched]:
         """The start of each message, in order, a batch at a time. Those that have gone are left out."""
-        for some in batches(uids, batch):
-            yield from self._fetch(some, f"BODY.PEEK[]<0.{limit}>")
+        for some in batches(uids, FETCH_BATCH):
+            yield from self._fetch(some, f"BODY.PEEK[]<0.{READ_LIMIT}>")
 
-    def headers(self, uids: Iterable[int], fields: Iterable[str] = ROW_FIELDS) -> Iterator[Fetched]:
+    def headers(self, uids: Iterable[int], fields: Iterable[str]) -> Iterator[Fetched]:
         """Like `fetch`, with only the named header fields."""
         part = f"BODY.PEEK[HEADER.FIELDS ({' '.join(fields).upper()})]"
         for some in batches(uids, 2 * FETCH_BATCH):
@@ -287,9 +186,6 @@ class Connection:
     def flag_deleted(self, uids: Iterable[int]) -> None:
         self._change(uids, lambda some: self._client.add_flags(some, [Flag.DELETED], silent=True))
 
-    def unflag_deleted(self, uids: Iterable[int]) -> None:
-        self._change(uids, lambda some: self._client.remove_flags(some, [Flag.DELETED], silent=True))
-
     def expunge(self, uids: Iterable[int]) -> None:
         """Remove exactly these messages, if they are flagged deleted. Needs `can_expunge`."""
         self._change(uids, self._client.uid_expunge)
@@ -318,101 +214,16 @@ class Connection:
         for uid_set in syntax.uid_sets(uids):
             if not self._writable:
                 raise failures.read_only(self.account, self.selected)
-            with self._command(action, target):
+            with self._needing(target, action):
                 step(uid_set)
 
-    # Waiting
-
-    def noop(self) -> None:
-        with self._command("answer"):
-            self._client._command_and_check("noop")
-
-    def wait(self, timeout: float) -> bool:
-        """Wait until the selected folder changes (True), or for `interrupt` or the timeout (False).
-
-        Mail announced since `select` or the last wait counts as a change. Without IDLE this only sleeps.
-        The answer is a hint: look for mail after every wait, which lasts `LONGEST_WAIT` at most.
-        """
-        deadline = time.monotonic() + min(timeout, LONGEST_WAIT)
-        if not self._news and self.can_idle and self.selected:
-            with self._command("report new mail"):
-                changed = self._waiter.idle(deadline)
-            self._news |= bool(changed)
-            if changed is None:
-                self._capabilities -= {"IDLE"}
-        elif not self._news and not self._broken:
-            self._waiter.sleep(deadline)
-        if self._broken:
-            raise failures.lost(self.account)
-        news, self._news = self._news, False
-        return news
-
-    def interrupt(self) -> None:
-        """From any thread: end the current `wait`, or else the next one."""
-        self._waiter.ring()
-
     @contextmanager
-    def _command(self, action: str, folder: str = "") -> Iterator[None]:
-        """Name the failure of the command inside. `folder` is one that the command needs to exist."""
-        if self._broken:
-            raise failures.lost(self.account)
-        self.commands += 1
-        self._imap.untagged_responses.clear()  # imaplib would keep them for ever
+    def _needing(self, folder: str, action: str) -> Iterator[None]:
+        """A command that is refused if the folder is missing. Few servers say so with RFC 5530's NONEXISTENT."""
         try:
-            try:
+            with self._command(action):
                 yield
-            finally:
-                self._news |= "EXISTS" in self._imap.untagged_responses
-        except (OSError, IMAPClientAbortError) as error:
-            self._broken = True
-            raise failures.lost(self.account) from error
-        except (IMAPClientError, ValueError, LookupError) as error:  # or a malformed reply
-            problem = failures.refused(self.account, action, str(error))
-            if folder and isinstance(problem, CommandRefused) and not self._has(folder):
-                problem = failures.missing(self.account, folder)
-            raise problem from error
-        except KeyboardInterrupt:
-            self._broken = True  # a reply may be half read
+        except CommandRefused as refusal:
+            if folder and all(one.name != canonical(folder) for one in self.folders()):
+                raise failures.missing(self.account, folder) from refusal
             raise
-
-    def _has(self, name: str) -> bool:
-        # Few servers send RFC 5530's NONEXISTENT.
-        return any(folder.name == canonical(name) for folder in self.folders())
-
-
-def _open_trusted(account: Account, timeout: float) -> IMAPClient:
-    try:
-        try:
-            client, reason = _open(account, tls.context(account), timeout), ""
-        except ssl.SSLCertVerificationError as error:
-            # Connect again only to learn the fingerprint, so that the user can check it.
-            client, reason = _open(account, tls.unchecked(), timeout), error.verify_message
-    except (OSError, IMAPClientError, UnicodeError) as error:
-        raise failures.unreachable(account, error) from error
-    shown = tls.fingerprint(client.socket())
-    if account.fingerprint not in ("", shown):
-        reason = "it is not the one that you pinned"
-    if reason:
-        _discard(client)
-        raise failures.untrusted(account, reason, shown)
-    return client
-
-
-def _open(account: Account, context: ssl.SSLContext, timeout: float) -> IMAPClient:
-    direct = account.security is Security.TLS
-    timeouts = SocketTimeout(min(CONNECT_TIMEOUT, timeout), timeout)
-    client = IMAPClient(account.host, account.port, ssl=direct, ssl_context=context, timeout=timeouts)
-    client._imap.debug = 0  # imapclient's 5 costs a quarter of the time of a fetch
-    if not direct:
-        with ExitStack() as on_failure:
-            on_failure.callback(_discard, client)
-            if not client.has_capability("STARTTLS"):
-                raise failures.no_encryption(account)
-            client.starttls(context)
-            on_failure.pop_all()
-    return client
-
-
-def _discard(client: IMAPClient) -> None:
-    with suppress(OSError):
-        client.shutdown()

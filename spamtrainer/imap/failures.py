@@ -6,7 +6,7 @@ import ssl
 
 from spamtrainer.account import Account, Security
 from spamtrainer.errors import Problem
-from spamtrainer.imap import problems, providers, tls
+from spamtrainer.imap import problems, tls
 from spamtrainer.imap.syntax import one_line
 
 # The response codes are those of RFC 5530. Gmail's connection limit has none, nor has Microsoft's
@@ -79,6 +79,8 @@ def login_refused(account: Account, reply: str, secret: str) -> Problem:
     reply = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", reply) if secret else reply
     if _BUSY.search(reply) or _BUSY_AT_LOGIN.search(reply):
         return _busy(account, reply)
+    from spamtrainer.imap import providers  # slow to import, and seldom needed
+
     provider = providers.for_server(account.host, account.port)
     if account.oauth:
         what, remedy = "sign-in", "check that IMAP is turned on and sign in again"

@@ -9,7 +9,6 @@ class Flag(StrEnum):
     ANSWERED = r"\Answered"
     FLAGGED = r"\Flagged"
     DELETED = r"\Deleted"
-    DRAFT = r"\Draft"
 
 
 @dataclass(frozen=True)
@@ -17,8 +16,6 @@ class Status:
     uidvalidity: int
     uidnext: int
     exists: int
-    unseen: int | None = None
-    """Only `Connection.status` knows this."""
     read_only: bool = False
     """No message can be moved out. Only a writable `Connection.select` finds this out."""
 

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 
 from spamtrainer.account import Account
 from spamtrainer.imap import secrets
-from spamtrainer.imap.connection import READ_TIMEOUT, Connection
+from spamtrainer.imap.connection import Connection
+from spamtrainer.imap.link import READ_TIMEOUT
 from spamtrainer.imap.problems import PasswordRejected
 
 

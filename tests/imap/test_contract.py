@@ -50,14 +50,14 @@ def test_capabilities_are_those_after_login(box, connection):
 
 
 def test_junk_is_created_once_in_the_servers_namespace(box, connection):
-    assert connection.junk_folder() == connection.junk_folder() == box.name("Junk")
+    assert connection.create("Junk") == connection.create("Junk") == box.name("Junk")
     assert box.folders() == ["INBOX", "Junk"]
     assert box.name("Junk").encode() in b"".join(box.imap.lsub()[1])
 
 
 def test_usual_names_give_roles(box, connection):
     box.create("Spam", "Sent Items", "Entwürfe", "Trash", "Archive", "Bills")
-    assert connection.junk_folder() == box.name("Spam")
+    assert with_role(connection.folders(), Role.JUNK).name == box.name("Spam")
     roles = {folder.path[-1]: folder.role for folder in connection.folders()}
     assert roles == {
         "INBOX": Role.INBOX,
@@ -88,9 +88,8 @@ def test_any_folder_name_works(box, connection, name):
 
 def test_status_and_select_agree(box, connection):
     uids = fill(box, 3)
-    box.flag(uids[0], Flag.SEEN)
     status, selected = connection.status("INBOX"), connection.select("INBOX", writable=True)
-    assert (status.exists, status.unseen, status.uidnext) == (3, 2, uids[-1] + 1)
+    assert (status.exists, status.uidnext) == (3, uids[-1] + 1)
     assert (selected.uidvalidity, selected.uidnext, selected.exists) == (box.uidvalidity(), uids[-1] + 1, 3)
     assert not selected.read_only
 
@@ -120,7 +119,7 @@ def test_fetch_gives_bytes_and_arrival_and_leaves_mail_unread(box, connection):
     (fetched,) = connection.fetch([uid, uid + 5])
     assert (fetched.uid, fetched.data, fetched.arrived, fetched.size) == (uid, raw, 1_700_000_000, len(raw))
     assert Flag.FLAGGED in fetched.flags
-    assert len(list(connection.headers([uid]))) == 1
+    assert len(list(connection.headers([uid], ["Date"]))) == 1
     (outline,) = connection.outlines([uid])
     assert (outline.data, outline.arrived, outline.size) == (None, fetched.arrived, fetched.size)
     assert box.messages()[0].flags == {Flag.FLAGGED}
@@ -141,20 +140,20 @@ def test_only_the_start_of_a_50_mb_message_is_downloaded_and_all_of_it_moves(box
     raw = mail(0, body=("x" * 998 + "\r\n") * 50_000)
     box.seed([raw])
     with Proxy(box.account) as proxy, connect(proxy.account) as connection:
-        junk = connection.junk_folder()
+        junk = connection.create("Junk")
         connection.select("INBOX", writable=True)
         (fetched,) = connection.fetch(connection.search())
         assert fetched.data == raw[:READ_LIMIT]
         file_away(connection, [fetched.uid], junk)
         connection.select(junk)
-        assert [each.size for each in connection.headers(connection.search())] == [len(raw)]
+        assert [each.size for each in connection.outlines(connection.search())] == [len(raw)]
     assert proxy.received < 2 * READ_LIMIT
 
 
 def test_a_move_spares_what_another_client_flagged_deleted(box, connection):
     uids = fill(box, 4)
     box.flag(uids[0], Flag.DELETED)
-    junk = connection.junk_folder()
+    junk = connection.create("Junk")
     connection.select("INBOX", writable=True)
     copied = file_away(connection, [uids[1], uids[3]], junk)
     connection.select(junk, writable=True)
@@ -169,8 +168,7 @@ def test_a_move_spares_what_another_client_flagged_deleted(box, connection):
 def test_expunge_takes_only_the_named_messages(box, connection):
     uids = fill(box, 3)
     connection.select("INBOX", writable=True)
-    connection.flag_deleted(uids)
-    connection.unflag_deleted(uids[2:])
+    connection.flag_deleted(uids[:2])
     connection.expunge([])
     if connection.can_expunge:
         connection.expunge(uids[1:])
@@ -183,7 +181,7 @@ def test_expunge_takes_only_the_named_messages(box, connection):
 
 def test_moving_what_has_gone_reports_nothing(box, connection):
     uids = fill(box, 2)
-    junk = connection.junk_folder()
+    junk = connection.create("Junk")
     connection.select("INBOX", writable=True)
     file_away(connection, uids[:1], junk)
     box.delete(uids[1])
@@ -216,7 +214,7 @@ def test_pages_and_header_rows(box, connection):
     uids = fill(box, 5)[::-1]
     connection.select("INBOX")
     assert [connection.page(skip, 2) for skip in (0, 2, 4, 6)] == [uids[:2], uids[2:4], uids[4:], []]
-    rows = list(connection.headers(uids[:2]))
+    rows = list(connection.headers(uids[:2], ["From", "Subject"]))
     assert [row.uid for row in rows] == uids[:2]
     assert rows[0].data == b"From: ann4@example.com\r\nSubject: Hello\r\n\r\n"
 
@@ -372,7 +370,7 @@ def test_junk_keywords_are_cleared_and_others_kept(dovecot_mailbox):
 def test_a_backlog_takes_few_commands_however_its_uids_are_scattered(mailbox):
     uids = fill(mailbox, 5000)
     with Proxy(mailbox.account) as proxy, connect(proxy.account) as connection:
-        junk = connection.junk_folder()
+        junk = connection.create("Junk")
         connection.select("INBOX", writable=True)
         assert [each.uid for each in connection.fetch(connection.search())] == uids
         assert list(connection.move(uids[::2], junk).uids) == uids[::2]

@@ -157,7 +157,7 @@ def test_gmails_localised_labels(serve):
 
 def test_the_inbox_prefix_is_inferred_without_namespace(serve):
     connection, _ = serve({"LIST": '* LIST () "." INBOX\n* LIST () "." INBOX.Sent\nTAG OK done'})
-    assert connection.junk_folder() == "INBOX.Junk"
+    assert connection.create("Junk") == "INBOX.Junk"
 
 
 @pytest.mark.parametrize("reply", ["+ idling\n* 3 EXISTS", "* 3 EXISTS\n+ idling"])
@@ -186,7 +186,7 @@ def test_a_server_that_drops_idle(serve):
 
 @pytest.mark.timeout(30)
 def test_no_idle_outlasts_the_limit(serve, monkeypatch):
-    monkeypatch.setattr("spamtrainer.imap.connection.LONGEST_WAIT", 0.01)
+    monkeypatch.setattr("spamtrainer.imap.link.LONGEST_WAIT", 0.01)
     connection, heard = serve({"IDLE": "+ idling"}, "IDLE")
     assert not connection.wait(3600)
     assert heard[-1] == "DONE"
