@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spamtrainer.cli.common import open_store, plain, show_progress
+from spamtrainer.cli.common import open_store, plain, show_progress, warn
 from spamtrainer.errors import Problem
 
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ def add(
     from spamtrainer.imap import secrets
     from spamtrainer.imap.signin import connect
     from spamtrainer.sorting.accounts import add_account
+    from spamtrainer.sorting.trial import restate
     from spamtrainer.store.accounts import Accounts
 
     store = open_store()
@@ -89,14 +90,12 @@ def add(
     if old:
         secrets.erase(old)
     signin.keep_secret(new, secret)
-    if old:
-        click.echo(f"Updated {plain(new.address)}.")
-    else:
-        click.echo(
-            plain(
-                f"Added {address}. Next, teach it: spamtrainer train --account {address} --ham FOLDER --spam FOLDER"
-            )
-        )
+    restate(store)
+    click.echo(plain(f"{'Updated' if old else 'Added'} {new.address}."))
+    if not old and Accounts(store.db).health(address).trial:
+        click.echo("Nothing moves until it has learnt from this account's mail. List the folders, and train:")
+        for words in (f"account folders {address}", f"train --account {address} --ham FOLDER --spam FOLDER"):
+            click.echo(plain(f"  spamtrainer {words}"))
 
 
 @account.command("list")
@@ -148,9 +147,11 @@ _SORTING = ("watched", "spam_folder", "unsure_folder", "trial", "mark_only", "au
 )
 def set_(address: str, **options: Any) -> None:
     """Change how an account is sorted. A spam or unsure folder is created if need be."""
+    from spamtrainer.sorting.trial import restate
     from spamtrainer.store.accounts import Accounts
 
-    accounts = Accounts(open_store().db)
+    store = open_store()
+    accounts = Accounts(store.db)
     changes = {name: value for name, value in options.items() if value not in (None, ())}
     changed = replace(accounts.get(address), **changes)
     changed.check()
@@ -161,6 +162,7 @@ def set_(address: str, **options: Any) -> None:
             changed = with_real_folders(changed, connection)
     if changes:
         accounts.save(changed)
+        restate(store)
     _show(changed)
 
 
@@ -187,6 +189,7 @@ def password(address: str, password_command: str | None) -> None:
     connect(changed, secret).close()
     signin.keep_secret(changed, secret)
     Accounts(store.db).save(changed)
+    Accounts(store.db).signed_in(address)
     click.echo(f"Signed in to {plain(changed.address)}.")
 
 
@@ -200,11 +203,12 @@ def trust(address: str, ca_file: str | None, fingerprint: str | None) -> None:
     With no option, it is trusted if an authority vouches for it, or if you confirm its fingerprint.
     """
     from spamtrainer.cli import signin
-    from spamtrainer.store.accounts import Accounts
+    from spamtrainer.store.accounts import Accounts, Trouble
 
     accounts = Accounts(open_store().db)
     changed = signin.trusted(_trusting(accounts.get(address), ca_file, fingerprint))
     accounts.save(changed)
+    accounts.mended(address, Trouble.CERTIFICATE)
     _show(changed)
 
 
@@ -215,10 +219,12 @@ def remove(address: str, keep_examples: bool) -> None:
     """Remove an account, its password and the examples taken from it. Mail on the server stays as it is."""
     from spamtrainer.sorting.accounts import remove_account
 
-    forgotten = remove_account(open_store(), address, keep_examples)
+    forgotten, warning = remove_account(open_store(), address, keep_examples)
     click.echo(
         f"Removed {plain(address)}" + (f", and forgot {forgotten:,} of its examples." if forgotten else ".")
     )
+    if warning:
+        warn(warning)
 
 
 def _server(address: str, host: str | None, port: int | None, security: str | None) -> "Found":

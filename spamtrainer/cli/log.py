@@ -61,9 +61,9 @@ def _score(score: float | None) -> str:
 @click.argument("entries", metavar="[ENTRY]...", nargs=-1, type=_ENTRY)
 @click.option("--run", type=_ENTRY, metavar="RUN", help="Every move of this run.")
 def undo(entries: tuple[int, ...], run: int | None) -> None:
-    """Put mail back where it was: entries or a run from `log`, or else the filter's last run that moved any.
+    """Put mail back where it was: entries or a run from `log`, or else the filter's last moves.
 
-    What is put back stays there. Undoing a move teaches nothing; `review --ham ENTRY` does both.
+    What is put back stays there, and held moves are dropped. Undoing a move teaches nothing; `review --ham ENTRY` does both.
     """
     from spamtrainer.sorting import marks
     from spamtrainer.store.decisions import Decisions
@@ -104,11 +104,11 @@ def review(ham: tuple[str, ...], spam: tuple[str, ...], limit: int) -> None:
         if not items:
             click.echo("Nothing waits for review.")
         return
-    if both := set(ham) & set(spam):
-        raise Problem(f"Entry {both.pop()} is given as both ham and spam: name it once.")
-    answers = {
-        _identity(spam_filter, entry): Label.HAM if entry in ham else Label.SPAM for entry in ham + spam
-    }
+    answers: dict[bytes, Label] = {}
+    for label, entries in ((Label.HAM, ham), (Label.SPAM, spam)):
+        for entry in entries:
+            if answers.setdefault(_identity(spam_filter, entry), label) is not label:
+                raise Problem(f"The message of entry {entry} is given as both ham and spam: name it once.")
     with spam_filter.store.db.transaction():
         for identity, label in answers.items():
             answer_for(spam_filter, identity, label)
@@ -133,7 +133,7 @@ def _identity(spam_filter: "Filter", entry: str) -> bytes:
 
 
 def _make_moves(spam_filter: "Filter") -> None:
-    from spamtrainer.cli.sort import chosen_accounts, summary
+    from spamtrainer.cli.sort import chosen_accounts, show_outcome
     from spamtrainer.sorting import session, sorter
     from spamtrainer.store.accounts import Accounts
     from spamtrainer.store.decisions import Decisions, FrontEnd, State
@@ -149,8 +149,7 @@ def _make_moves(spam_filter: "Filter") -> None:
                 outcome = sorter.sort(
                     spam_filter, connection, thorough=False, automatic=False, progress=progress
                 )
-            for line in (f"{address}: {summary(outcome)}.", *outcome.notes):
-                click.echo(plain(line))
+            show_outcome(address, outcome)
             health = Accounts(store.db).health(address)
             if health.wanted and health.problem:
                 raise Problem(health.problem)

@@ -71,9 +71,13 @@ def keep_secret(account: Account, secret: str | None) -> None:
     if secret is None:
         secrets.erase(account)
     elif not secrets.save(account, secret):
+        command = f"`spamtrainer account password {account.address} --password-command CMD`"
         warn(
-            "There is no unlocked keyring, so the password was not saved and you will be asked on each start: "
-            f"to avoid that, run `spamtrainer account password {account.address} --password-command CMD`."
+            "There is no unlocked keyring, so the sign-in was not saved: unlock or install one and sign in again, "
+            f"or name a command that prints an access token with {command}."
+            if account.oauth
+            else "There is no unlocked keyring, so the password was not saved and you will be asked on each start: "
+            f"to avoid that, run {command}."
         )
 
 

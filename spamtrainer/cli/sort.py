@@ -84,23 +84,42 @@ def _sort(spam_filter: "Filter", connection: "Connection", everything: bool, yes
     from spamtrainer.sorting import sorter
     from spamtrainer.store.decisions import Decisions
 
-    address = connection.account.address
+    address, hints = connection.account.address, _old_mail(spam_filter.store, connection.account)
     with show_progress() as progress:
         outcome = (sorter.sort_all if everything else sorter.sort)(spam_filter, connection, progress=progress)
         if outcome.eventful:
             sorter.tidy(spam_filter.store, address, progress)
-    if connection.account.mark_only:
-        outcome.note(f"This computer only marks the mail of {address}, and sorts none.")
+    if not everything:
+        outcome.notes += hints
     question = f"{outcome.held} messages in {address} would move, far more than usual. Move them?"
     if outcome.held and (yes or (sys.stdin.isatty() and click.confirm(plain(question)))):
         Decisions(spam_filter.store.db).release(address)
         with show_progress() as progress:
             outcome += sorter.sort(spam_filter, connection, thorough=False, progress=progress)
-    for line in (f"{address}: {summary(outcome)}.", *outcome.notes):
+    show_outcome(address, outcome)
+
+
+def _old_mail(store: "Store", account: "Account") -> list[str]:
+    """What a newcomer needs to hear when the spam in the inbox stays there."""
+    from spamtrainer.store.decisions import Decisions
+    from spamtrainer.store.places import Places
+
+    address = account.address
+    if (
+        account.mark_only
+        or Decisions(store.db).has_sorted(address)
+        or not Places(store.db).has_old_mail(address)
+    ):
+        return []
+    return ["Mail that was there before the account was added is sorted only by `spamtrainer sort --all`."]
+
+
+def show_outcome(address: str, outcome: "Outcome") -> None:
+    for line in (f"{address}: {_summary(outcome) or 'nothing to do'}.", *outcome.notes):
         click.echo(plain(line))
 
 
-def summary(outcome: "Outcome") -> str:
+def _summary(outcome: "Outcome") -> str:
     counts = {
         "judged": outcome.judged,
         "moved to Junk": outcome.junked,
@@ -109,23 +128,29 @@ def summary(outcome: "Outcome") -> str:
         "moved back": outcome.restored,
         "would move": outcome.would_move,
         "learnt from your moves and answers": outcome.learnt,
+        "left for `sort --all` as read, flagged or moved-in spam": outcome.stayed,
+        "to check with `review`": outcome.for_review,
     }
-    return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "nothing to do"
+    return ", ".join(f"{count} {what}" for what, count in counts.items() if count)
 
 
 def _show(spam_filter: "Filter", connection: "Connection", everything: bool) -> None:
     from spamtrainer.sorting.preview import preview
 
+    account = connection.account
+    if account.mark_only:
+        report_health(spam_filter.store, account.address)
+        return
     with show_progress() as progress:
         shown = preview(spam_filter, connection, everything=everything, progress=progress)
     for move in shown.moves:
         cells = move.verdict, f"{move.score:.4f}", move.location.folder, move.sender, move.subject
         click.echo("\t".join(map(plain, cells)))
-    click.echo(
-        plain(
-            f"{shown.account}: {shown.judged} judged, {len(shown.moves)} would move. {shown.caveat}".strip()
-        )
-    )
+    click.echo(plain(f"{shown.account}: {shown.judged} judged, {len(shown.moves)} would move."))
+    held = "That is far more than usual, so `sort` would ask first." if shown.surge else ""
+    for line in (shown.caveat or held, *(() if everything else _old_mail(spam_filter.store, account))):
+        if line:
+            click.echo(plain(line))
 
 
 @click.command()
@@ -181,6 +206,7 @@ def _report(event: "Event", said: dict[str, list[str]]) -> None:
         if line not in said.get(event.address, ()):
             (warn if line in event.health.holds else click.echo)(plain(f"{stamp} {line}"))
     said[event.address] = lines
-    if event.outcome and event.outcome.eventful:
-        for line in (f"{summary(event.outcome)}.", *event.outcome.notes):
+    if event.outcome:
+        summary = _summary(event.outcome)
+        for line in filter(None, (summary and f"{summary}.", *event.outcome.notes)):
             click.echo(plain(f"{stamp} {line}"))

@@ -46,14 +46,18 @@ _USUAL_NAMES = {
     Role.JUNK: "junk, junk email, junk e-mail, junk mail, spam, bulk mail, bulk, junk-e-mail, spamverdacht, "
     "courrier indésirable, indésirables, pourriel, correo no deseado, posta indesiderata, lixo eletrônico, "
     "ongewenste e-mail, skräppost, wiadomości-śmieci, спам, нежелательная почта, "
-    "迷惑メール, 垃圾邮件, 垃圾郵件",
+    "迷惑メール, 垃圾邮件, 垃圾郵件, 정크 메일, unerwünscht, lixo eletrónico, roskaposti, nevyžádaná pošta, "
+    "uønsket mail, søppelpost, gereksiz e-posta, levélszemét",
     Role.SENT: "sent, sent items, sent messages, sent mail, sent-mail, gesendet, gesendete elemente, "
     "gesendete objekte, envoyés, éléments envoyés, enviados, elementos enviados, itens enviados, "
     "posta inviata, verzonden items, skickat, wysłane, отправленные, 送信済みアイテム, 已发送",
     Role.TRASH: "trash, deleted items, deleted messages, deleted, bin, papierkorb, gelöscht, "
     "gelöschte elemente, corbeille, éléments supprimés, papelera, elementos eliminados, lixeira, "
     "itens excluídos, cestino, posta eliminata, prullenbak, verwijderde items, papperskorgen, kosz, "
-    "корзина, удаленные, ゴミ箱, 削除済みアイテム, 已删除",
+    "корзина, удаленные, ゴミ箱, 削除済みアイテム, 已删除, deleted mail, gelöschte objekte, mülleimer, "
+    "messages supprimés, itens eliminados, lixo, elementy usunięte, удалённые, кошик, видалені, koš, "
+    "odstraněná pošta, papirkurv, slettet post, slettede elementer, borttaget, roskakori, poistetut, kuka, "
+    "törölt elemek, çöp kutusu, silinmiş öğeler, 휴지통, 지운 편지함, 已删除邮件, 垃圾桶, 刪除的郵件",
     Role.DRAFTS: "drafts, draft, entwürfe, brouillons, borradores, rascunhos, bozze, concepten, utkast, "
     "черновики, 下書き, 草稿箱",
     Role.ARCHIVE: "archive, archives, archiv, archivo, arquivo, archivio, archief, arkiv, архив",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from spamtrainer.filter import Filter
+from spamtrainer.imap import failures
 from spamtrainer.imap.connection import Connection
 from spamtrainer.imap.folders import Folder
 from spamtrainer.imap.problems import ConnectionLost
@@ -139,8 +140,13 @@ class Browser:
         if self._connection and self._connection.account != account:
             self.close()
         rested = self._connection is not None
+
+        def unless_aborted(*_: object) -> None:
+            if self._aborted:
+                raise failures.lost(account)
+
         try:
-            self._connection = self._connection or connect(self._filter.store, account)
+            self._connection = self._connection or connect(self._filter.store, account, unless_aborted)
             return question(self._connection)
         except ConnectionLost:
             self.close()

@@ -103,12 +103,14 @@ def _judge_batch(visit: Visit, spam_filter: Filter, batch: list[Place], trial: b
             if kinds[place.folder] is Kind.JUNK:
                 step = _screen(visit, message, facts, trial)
                 state = State.WANTED if step.action.moves else State.DONE
+                outcome.for_review += step.verdict is Verdict.HAM and not (step.action.moves or facts.label)
             else:
                 step = plan(facts, unsure_folder=visit.layout.sets_aside)
                 state = State.TRIAL if trial else State.PROPOSED if step.action.moves else State.DONE
                 outcome.judged += 1
                 outcome.unsure += step.verdict is Verdict.UNSURE
                 outcome.would_move += trial and step.action.moves
+                outcome.stayed += not step.action.moves and plan(facts, asked=True).action is Action.JUNK
             if state is State.TRIAL:
                 tried.append(place)
             decisions.append(

@@ -1,5 +1,6 @@
 """What each of an account's folders is to sorting."""
 
+import re
 from collections.abc import Iterable
 
 from spamtrainer.account import Account
@@ -10,6 +11,12 @@ from spamtrainer.store.places import Kind
 
 _KINDS = {Role.JUNK: Kind.JUNK, Role.TRASH: Kind.TRASH, Role.SENT: Kind.SENT}
 _IGNORED = (Role.ALL, Role.DRAFTS)
+_SPAM_WORD = re.compile(r"(\b(?:not|non|no)[\W_]*)?(?:spam|junk|phishing|quarantine)", re.IGNORECASE)
+
+
+def named_for_spam(folder: str) -> bool:
+    """True of "Old spam", and not of "Not spam"."""
+    return any(not negation for negation in _SPAM_WORD.findall(folder))
 
 
 class Layout:

@@ -8,6 +8,7 @@ from spamtrainer.mail.message import Message
 from spamtrainer.parallel import batches
 from spamtrainer.sorting import reading
 from spamtrainer.sorting.filing import judged
+from spamtrainer.sorting.layout import named_for_spam
 from spamtrainer.sorting.tracing import Clues, Story, backdated, trace
 from spamtrainer.sorting.visit import Visit
 from spamtrainer.store.decisions import Action, Cause, Decision
@@ -75,9 +76,8 @@ def needs_every_folder(visit: Visit) -> bool:
 def settle(visit: Visit, spam_filter: Filter) -> None:
     """Work out how each fresh place came about, and learn what that teaches."""
     stories = _stories(visit, spam_filter)
-    if sum(story.lesson is Label.HAM for _, story in stories) > MASS_RESCUE:
-        doubt = "It left Junk with very many others, which may have been tidying up."
-        stories = [(place, s._replace(doubt=doubt) if s.lesson is Label.HAM else s) for place, s in stories]
+    rescues = sum(story.lesson is Label.HAM for _, story in stories)
+    stories = [(place, _doubted(place, story, rescues)) for place, story in stories]
     if visit.account.mark_only:
         stories = [(place, story._replace(lesson=None)) for place, story in stories]
     taught = [place for place, story in stories if story.lesson]
@@ -93,6 +93,15 @@ def settle(visit: Visit, spam_filter: Filter) -> None:
         visit.decisions.change((story.journalled for _, story in stories if story.journalled), landed=True)
         visit.places.acted_on(visit.address)
     _learn_answers(visit, spam_filter)
+
+
+def _doubted(place: Place, story: Story, rescues: int) -> Story:
+    """Not every move out of Junk is a correction."""
+    if story.lesson is Label.HAM and rescues > MASS_RESCUE:
+        return story._replace(doubt="It left Junk with very many others, which may have been tidying up.")
+    if story.lesson is Label.HAM and named_for_spam(place.folder):
+        return story._replace(doubt=f"It left Junk for {place.folder}, which may be meant for spam too.")
+    return story
 
 
 def _stories(visit: Visit, spam_filter: Filter) -> list[tuple[Place, Story]]:
@@ -194,6 +203,7 @@ def _learn_move(visit: Visit, spam_filter: Filter, place: Place, story: Story, m
     elif _label(visit, message) is not story.lesson:
         details = {"action": Action.SUSPECT, "reason": story.doubt}
         visit.decisions.add_all([_decision(visit, place, message, story.lesson, **details)])
+        visit.outcome.for_review += 1
 
 
 def _learn_answers(visit: Visit, spam_filter: Filter) -> None:

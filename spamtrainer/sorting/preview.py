@@ -9,11 +9,10 @@ from spamtrainer.imap.replies import Flag
 from spamtrainer.mail.message import Message
 from spamtrainer.parallel import batches
 from spamtrainer.progress import Progress, silent
-from spamtrainer.sorting.filing import assessments
-from spamtrainer.sorting.planner import Facts, plan
+from spamtrainer.sorting.filing import assessments, check_trial
+from spamtrainer.sorting.planner import Facts, plan, surge
 from spamtrainer.sorting.reading import described
 from spamtrainer.sorting.tracing import trace
-from spamtrainer.sorting.trial import hindrance
 from spamtrainer.sorting.visit import Visit
 from spamtrainer.store.accounts import Accounts
 from spamtrainer.store.decisions import Action, Cause, Decision, Decisions, State
@@ -42,6 +41,8 @@ class Preview:
     moves: list[Proposal]
     caveat: str = ""
     """Why the filter would not make these moves by itself yet."""
+    surge: bool = False
+    """Whether they are so many more than usual that a pass would hold them."""
 
 
 def preview(
@@ -86,7 +87,8 @@ def preview(
                     moves.append(
                         Proposal(location, sender, copy.subject, judgement.score, **step._asdict(), copy=copy)
                     )
-    return Preview(visit.address, judged, moves, hindrance(store, visit.account))
+    unusual = surge(visit.decisions.history(visit.address), judged, len(moves))
+    return Preview(visit.address, judged, moves, check_trial(visit), unusual)
 
 
 def _candidates(visit: Visit, name: str, uidvalidity: int, everything: bool) -> list[int]:

@@ -1,8 +1,11 @@
 """Reaching an account: its lock, and a sign-in that never repeats a rejected password."""
 
 import hashlib
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from typing import TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -10,9 +13,11 @@ from spamtrainer.account import Account
 from spamtrainer.errors import Problem
 from spamtrainer.imap import problems, secrets, signin
 from spamtrainer.imap.connection import Connection
-from spamtrainer.progress import Progress
+from spamtrainer.progress import Progress, silent
 from spamtrainer.store.accounts import Accounts, Trouble
 from spamtrainer.store.store import Store
+
+T = TypeVar("T")
 
 _TROUBLES = {
     problems.ConnectionLost: Trouble.OFFLINE,
@@ -23,9 +28,10 @@ _TROUBLES = {
 }
 
 
-def connect(store: Store, account: Account) -> Connection:
+def connect(store: Store, account: Account, progress: Progress = silent) -> Connection:
+    """Sign in. If `progress` raises, the attempt is given up at once."""
     accounts = Accounts(store.db)
-    secret = secrets.get(account)
+    secret = _cancellable(lambda: secrets.get(account), progress)
     if (rejected := accounts.rejected(account.address)) and rejected == _check(account, secret):
         raise problems.PasswordRejected(
             f"{account.host} rejected the {'sign-in' if account.oauth else 'password'} for {account.user}, "
@@ -33,7 +39,9 @@ def connect(store: Store, account: Account) -> Connection:
             "or in the window."
         )
     try:
-        connection = signin.connect(account, None if account.oauth else secret)
+        connection = _cancellable(
+            lambda: signin.connect(account, None if account.oauth else secret), progress, Connection.close
+        )
     except problems.PasswordRejected:
         # An OAuth grant may have been rotated on the way.
         accounts.reject(account.address, _check(account, secrets.get(account) if account.oauth else secret))
@@ -41,6 +49,30 @@ def connect(store: Store, account: Account) -> Connection:
     if rejected:
         accounts.retry(account.address)
     return connection
+
+
+def _cancellable(
+    work: Callable[[], T], progress: Progress, discard: Callable[[T], object] = lambda _: None
+) -> T:
+    """Nothing can interrupt a name look-up or a keyring's prompt, so they get a thread that can be left behind."""
+    if progress is silent:
+        return work()
+    future = Future[T]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="connect", daemon=True).start()
+    try:
+        while not wait([future], 0.05).done:
+            progress("Connecting", 0, None)
+    except BaseException:
+        future.add_done_callback(lambda done: done.exception() or discard(done.result()))
+        raise
+    return future.result()
 
 
 def record_failure(store: Store, address: str, problem: Problem) -> None:
@@ -73,6 +105,5 @@ def sole_sorter(store: Store, address: str, progress: Progress) -> Iterator[None
 
 def _check(account: Account, secret: str) -> bytes:
     # Two bytes tell that a secret has changed, and are far too few to tell what it is.
-    return hashlib.pbkdf2_hmac("sha256", secret.encode(errors="replace"), account.address.encode(), 20_000)[
-        :2
-    ]
+    key = secret.encode(errors="replace")
+    return hashlib.pbkdf2_hmac("sha256", key, account.address.encode(), 20_000, dklen=2)

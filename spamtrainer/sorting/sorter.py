@@ -6,7 +6,6 @@ from spamtrainer.filter import Filter
 from spamtrainer.imap.connection import Connection
 from spamtrainer.progress import Progress, silent
 from spamtrainer.sorting import filing, journal, learning, mover, preview, recovery, survey
-from spamtrainer.sorting.planner import surge
 from spamtrainer.sorting.session import record_failure, sole_sorter
 from spamtrainer.sorting.visit import Outcome, Visit
 from spamtrainer.store.accounts import Accounts
@@ -64,10 +63,11 @@ def sort_all(spam_filter: Filter, connection: Connection, progress: Progress = s
         return outcome
     shown = preview.preview(spam_filter, connection, everything=True, progress=progress)
     outcome.judged = shown.judged + outcome.junked + outcome.set_aside
+    outcome.stayed = 0
     if shown.caveat:
         outcome.would_move = len(shown.moves)
         return outcome
-    held = outcome.held or surge(Decisions(store.db).history(account.address), shown.judged, len(shown.moves))
+    held = outcome.held or shown.surge
     preview.apply(store, shown, State.HELD if held else State.WANTED, outcome.run)
     return outcome + sort(spam_filter, connection, thorough=False, progress=progress)
 
@@ -75,9 +75,7 @@ def sort_all(spam_filter: Filter, connection: Connection, progress: Progress = s
 def _observe(visit: Visit, thorough: bool) -> None:
     layout, places = visit.layout, visit.places
     if not places.folders(visit.address):
-        save = survey.baseline(visit)
-        with visit.store.db.transaction():
-            save()
+        survey.baseline(visit)()
     survey.drop_vanished(visit)
     main = [
         *recovery.folders_involved(visit),
@@ -97,12 +95,12 @@ def _record(visit: Visit, hindrance: str | None) -> None:
         held = journal.moves(visit, State.HELD)
         visit.decisions.drop((move.decision.id for move in held if move.place.gone), journal.GONE)
         visit.outcome.held = sum(not move.place.gone for move in held)
-        if hindrance is None:
-            hindrance = accounts.health(visit.address).trial
+        if hindrance is not None:
+            accounts.set_trial(visit.address, hindrance)
         if visit.problems:
             record_failure(store, visit.address, visit.problems[0])
         else:
-            accounts.passed(visit.address, hindrance)
+            accounts.passed(visit.address)
 
 
 def tidy(store: Store, address: str, progress: Progress = silent) -> None:

@@ -3,6 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from functools import partial
 
 from spamtrainer.imap.problems import CommandRefused
 from spamtrainer.imap.replies import Flag, Status
@@ -23,22 +25,22 @@ _SENT = 3000
 
 def baseline(visit: Visit) -> Callable[[], None]:
     """Find what is in every folder now, and give the step that saves it all as old mail."""
-    states, places = [], []
+    steps = []
     for done, (name, kind) in enumerate(visit.layout.kinds.items()):
         visit.progress("Looking at folders", done, len(visit.layout.kinds))
-        if kind is not Kind.SENT:
-            try:
-                state, deleted = _open(visit, name)
-                uids = set(visit.connection.page(0, _OUTLINED[kind])) - deleted
-                places += _as_old(_outlines(visit, state, uids), kind)
-                states.append(state)
-            except CommandRefused:
-                continue  # it is taken for a new folder once it can be opened
+        with suppress(CommandRefused):  # it is taken for a new folder once it can be opened
+            steps.append(_look_at_sent(visit, name, None) if kind is Kind.SENT else _first_look(visit, name))
+    return partial(_save_all, visit, steps)
+
+
+def _first_look(visit: Visit, name: str) -> Callable[[], None]:
+    state, deleted = _open(visit, name)
+    uids = set(visit.connection.page(0, _OUTLINED[state.kind])) - deleted
+    places = _as_old(_outlines(visit, state, uids), state.kind)
 
     def save() -> None:
         visit.places.add(places)
-        for state in states:
-            visit.places.save_folder(state)
+        visit.places.save_folder(state)
 
     return save
 
@@ -67,6 +69,10 @@ def look(visit: Visit, names: Iterable[str]) -> None:
         except CommandRefused as refusal:
             if visit.layout.kinds[name] in (Kind.WATCHED, Kind.JUNK):
                 visit.problems.append(refusal)
+    _save_all(visit, steps)
+
+
+def _save_all(visit: Visit, steps: list[Callable[[], None]]) -> None:
     with visit.store.db.transaction():
         for step in steps:
             step()

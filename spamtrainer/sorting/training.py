@@ -1,7 +1,7 @@
 """Training from folders on a server."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from spamtrainer.errors import Problem
@@ -13,7 +13,7 @@ from spamtrainer.imap.replies import Flag
 from spamtrainer.mail.message import Message
 from spamtrainer.parallel import batches
 from spamtrainer.progress import Progress, silent
-from spamtrainer.sorting.layout import Layout
+from spamtrainer.sorting.layout import Layout, named_for_spam
 from spamtrainer.sorting.reading import described
 from spamtrainer.sorting.session import connect
 from spamtrainer.sorting.visit import Visit
@@ -25,7 +25,6 @@ from spamtrainer.verdict import Label
 SAMPLE = 3000
 """How many recent messages of each label are enough for a first training."""
 
-_SPAM_WORDS = ("spam", "junk", "phishing", "quarantine")
 _NOT_MAIL = {"notes", "outbox", "templates", "calendar", "contacts", "tasks", "journal", "sync issues"}
 
 
@@ -41,23 +40,35 @@ def suggest(layout: Layout) -> Picks:
         for folder in layout.folders
         if layout.kinds.get(folder.name) in (Kind.WATCHED, Kind.ORDINARY)
         and _NOT_MAIL.isdisjoint(part.casefold() for part in folder.path)
-        # "Old spam" and "Not spam" are for the user to place.
-        and not any(word in folder.name.casefold() for word in _SPAM_WORDS)
+        and not named_for_spam(folder.name)
     ]
     return Picks(ham, layout.of_kind(Kind.JUNK))
 
 
 def train_account(
-    spam_filter: Filter, address: str, ham: Sequence[str], spam: Sequence[str], progress: Progress = silent
+    spam_filter: Filter,
+    address: str,
+    ham: Sequence[str],
+    spam: Sequence[str],
+    progress: Progress = silent,
+    notice: Callable[[str], None] = lambda _: None,
 ) -> Counter[Change]:
     with connect(spam_filter.store, Accounts(spam_filter.store.db).get(address)) as connection:
-        return train(spam_filter, connection, Picks(list(ham), list(spam)), None, progress)
+        return train(spam_filter, connection, Picks(list(ham), list(spam)), None, progress, notice)
 
 
 def train(
-    spam_filter: Filter, connection: Connection, picks: Picks, sample: int | None, progress: Progress
+    spam_filter: Filter,
+    connection: Connection,
+    picks: Picks,
+    sample: int | None,
+    progress: Progress,
+    notice: Callable[[str], None] = lambda _: None,
 ) -> Counter[Change]:
-    """Take the folders' messages as examples: all of them, or the newest `sample` of each label."""
+    """Take the folders' messages as examples: all of them, or the newest `sample` of each label.
+
+    `notice` hears of those that are skipped for being there on a filter's word.
+    """
     visit = Visit(spam_filter.store, connection.account, connection, progress)
     ham, spam = ([*dict.fromkeys(_checked(visit, name) for name in names)] for names in picks)
     if both := set(ham) & set(spam):
@@ -74,10 +85,17 @@ def train(
     def mail() -> Iterator[tuple[bytes, Label]]:
         done, total = 0, sum(count for *_, count in work)
         for name, label, count in work:
-            for batch in _messages(visit, name, count):
+            skipped = 0
+            for batch, others in _messages(visit, name, count):
                 progress(f"Reading {name}", done, total)
-                done += len(batch)
+                done += len(batch) + others
+                skipped += others
                 yield from ((raw, label) for raw in batch)
+            if skipped:
+                notice(
+                    f"Skipped {skipped} in {name} that a filter put there or had doubts about, since only "
+                    "people teach: answer for any of them with `spamtrainer review`."
+                )
 
     return spam_filter.train(mail(), Source.FOLDER, visit.address)
 
@@ -101,8 +119,8 @@ def _checked(visit: Visit, given: str) -> str:
     return name
 
 
-def _messages(visit: Visit, name: str, count: int) -> Iterator[list[bytes]]:
-    """A folder's newest messages, less those that are there on a filter's word."""
+def _messages(visit: Visit, name: str, count: int) -> Iterator[tuple[list[bytes], int]]:
+    """A folder's newest messages in batches, each with the number left out for being there on a filter's word."""
     connection = visit.connection
     here = visit.address, name, connection.select(name).uidvalidity
     state = visit.places.folders(visit.address).get(name)
@@ -111,14 +129,16 @@ def _messages(visit: Visit, name: str, count: int) -> Iterator[list[bytes]]:
     uids = sorted(connection.page(0, count))
     untaught = visit.decisions.untaught(visit.address, name)
     for batch in batches(connection.fetch(uids), FETCH_BATCH):
-        raws, places = [], []
+        raws, places, skipped = [], [], 0
         for fetched in batch:
             if fetched.data and Flag.DELETED not in fetched.flags:
                 message = Message(fetched.data)
-                if message.identity not in untaught:
+                if message.identity in untaught:
+                    skipped += 1
+                else:
                     raws.append(message.raw)
                 if fetched.uid < passed:
                     place = Place(*here, fetched.uid, Origin.OLD, Stage.SETTLED, message.identity)
                     places.append(described(place, fetched))
         visit.places.identify_all(places)
-        yield raws
+        yield raws, skipped

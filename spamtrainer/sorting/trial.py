@@ -25,6 +25,13 @@ def hindrance(store: Store, account: Account) -> str:
     return trial_reason(store, account.address)
 
 
+def restate(store: Store) -> None:
+    """Have each account's health tell of training and settings that have changed since its last pass."""
+    accounts = Accounts(store.db)
+    for account in accounts.all():
+        accounts.set_trial(account.address, "" if account.mark_only else hindrance(store, account))
+
+
 def trial_reason(store: Store, address: str) -> str:
     """Why the account's mail may not be moved yet; empty if it may."""
     accounts = Accounts(store.db)

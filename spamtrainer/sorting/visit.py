@@ -25,6 +25,10 @@ class Outcome:
     restored: int = 0
     learnt: int = 0
     would_move: int = 0
+    stayed: int = 0
+    """Spam that is filed only when asked."""
+    for_review: int = 0
+    """Likely good mail in Junk, and moves that may not be a person's."""
     held: int = 0
     notes: list[str] = field(default_factory=list)
     folders: set[str] = field(default_factory=set)
@@ -37,7 +41,7 @@ class Outcome:
         return any((self.judged, self.junked, self.set_aside, self.restored, self.learnt))
 
     def __add__(self, later: "Outcome") -> "Outcome":
-        counts = ("judged", "junked", "set_aside", "unsure", "restored", "learnt", "would_move")
+        counts = "judged junked set_aside unsure restored learnt would_move stayed for_review".split()
         return Outcome(
             **{name: getattr(self, name) + getattr(later, name) for name in counts},
             held=later.held,

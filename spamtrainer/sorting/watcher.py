@@ -80,7 +80,7 @@ class Watcher:
         self._bell.set()
         for worker in workers:
             worker.stop()
-        deadline = time.monotonic() + 0.5  # a thread that is still connecting ends by itself
+        deadline = time.monotonic() + 0.5
         for thread in (self._thread, *workers):
             if thread.is_alive():
                 thread.join(max(deadline - time.monotonic(), 0))
@@ -188,6 +188,7 @@ class _Worker(threading.Thread):
         connected = self._connection is not None
         try:
             self._work(woken)
+            self._retry = FIRST_RETRY  # only now, or a server that hangs up after each pass would be hammered
         except Cancelled:
             pass
         except Exception as error:
@@ -221,7 +222,7 @@ class _Worker(threading.Thread):
             self._hang_up()
         if not self._connection:
             self._tell(Activity.CONNECTING)
-            self._connection = session.connect(self._store, account)
+            self._connection = session.connect(self._store, account, self._progress)
         now = self._pass_began = time.time()  # unlike the monotonic clock, it runs while a laptop sleeps
         # The long look at every folder waits for a quiet moment, so that it delays no new mail.
         if thorough := thorough or (now >= self._thorough_due and now >= self._alert_until):
@@ -234,7 +235,6 @@ class _Worker(threading.Thread):
             progress=self._progress,
             catch_up=self._watcher.catch_up,
         )
-        self._retry = FIRST_RETRY
         if thorough:
             self._thorough_due = now + THOROUGH_SECONDS
         if outcome.eventful:
@@ -250,7 +250,8 @@ class _Worker(threading.Thread):
         """Until the first watched folder changes, or it is time to look at the others."""
         assert self._connection
         timeout = float(self._store.settings.get("poll-seconds"))
-        if time.time() < self._alert_until:  # whether a move comes within the minute decides what it teaches
+        # Whether a move comes within the minute decides what it teaches, and a short wait ends a back-off.
+        if time.time() < self._alert_until or self._retry > FIRST_RETRY:
             timeout = min(timeout, _ALERT_POLL)
         folders = Places(self._store.db).folders(self.address)
         watched = [state for state in folders.values() if state.kind is Kind.WATCHED]

@@ -32,20 +32,24 @@ class Health:
     """What has gone wrong since, with the remedy."""
     trouble: Trouble | None
     trial: str
-    """Why the last pass only showed what would move, or could not judge at all."""
+    """Why the filter only shows what would move, or cannot judge at all."""
     held: int
     """How many moves wait for the user's yes."""
     wanted: int
     """How many moves are still to be made."""
     rival: bool
     """Whether another filter keeps moving this account's mail to Junk."""
+    held_run: int | None = None
+    """The first run with held moves."""
+    mark_only: bool = False
 
     @property
     def holds(self) -> list[str]:
         """Sentences on whatever has stopped sorting. Empty when all is well."""
         held = (
             f"{self.held} moves are held, since that is far more than usual: check them with "
-            "`spamtrainer log`, then run `spamtrainer sort --yes`."
+            f"`spamtrainer log --run {self.held_run}`, then make them with `spamtrainer sort --yes` "
+            f"or drop them with `spamtrainer undo --run {self.held_run}`."
         )
         return [text for text in (self.problem, self.held and held) if text]
 
@@ -56,6 +60,8 @@ class Health:
             "Another filter keeps moving new or rescued mail to Junk, and those moves teach nothing: "
             "turn off the junk filter in your mail program."
         )
+        if self.mark_only:
+            return [f"This computer only marks the mail of {self.address}, and sorts none."]
         return [text for text in (self.trial, self.rival and rival) if text]
 
 
@@ -96,27 +102,39 @@ class Accounts:
         self._db.rows("DELETE FROM proven WHERE account = ?", address)
 
     def health(self, address: str) -> Health:
-        address = self.get(address).address
-        last_pass, problem, trouble, trial, held, wanted, suspects = self._db.rows(
+        account = self.get(address)
+        last_pass, problem, trouble, trial, held, wanted, rival, held_run = self._db.rows(
             "SELECT last_pass, problem, trouble, trial, "
             "(SELECT count(*) FROM decisions WHERE state = 'held' AND account = ?1), "
             "(SELECT count(*) FROM decisions WHERE state IN ('wanted', 'started', 'copied') AND account = ?1 "
             "AND place IS NOT NULL), "
-            "(SELECT count(*) FROM decisions WHERE action = 'suspect' AND account = ?1 AND at > ?2) "
+            "(SELECT count(*) >= ?3 FROM decisions WHERE action = 'suspect' AND account = ?1 AND at > ?2 "
+            "AND verdict = 'spam'), "
+            "(SELECT min(+run) FROM decisions WHERE state = 'held' AND account = ?1) "
             "FROM health WHERE account = ?1",
-            address,
-            time.time() - _RIVAL_DAYS * 86400,
+            *(account.address, time.time() - _RIVAL_DAYS * 86400, _RIVAL_MOVES),
         )[0]
-        trouble = trouble and Trouble(trouble)
-        return Health(address, last_pass, problem, trouble, trial, held, wanted, suspects >= _RIVAL_MOVES)
+        last = last_pass, problem, trouble and Trouble(trouble), trial
+        return Health(account.address, *last, held, wanted, bool(rival), held_run, account.mark_only)
 
-    def passed(self, address: str, trial: str) -> None:
-        sql = "UPDATE health SET last_pass = ?, problem = '', trouble = NULL, trial = ? WHERE account = ?"
-        self._db.rows(sql, time.time(), trial, address)
+    def passed(self, address: str) -> None:
+        sql = "UPDATE health SET last_pass = ?, problem = '', trouble = NULL WHERE account = ?"
+        self._db.rows(sql, time.time(), address)
+
+    def set_trial(self, address: str, trial: str) -> None:
+        self._db.rows("UPDATE health SET trial = ? WHERE account = ?", trial, address)
 
     def failed(self, address: str, problem: str, trouble: Trouble) -> None:
         sql = "UPDATE health SET problem = ?, trouble = ? WHERE account = ?"
         self._db.rows(sql, problem, trouble.value, address)
+
+    def mended(self, address: str, *troubles: Trouble) -> None:
+        """Take back the last failure if it was of one of these kinds, which the user has just put right."""
+        if self.health(address).trouble in troubles:
+            self._db.rows("UPDATE health SET problem = '', trouble = NULL WHERE account = ?", address)
+
+    def signed_in(self, address: str) -> None:
+        self.mended(address, *set(Trouble) - {Trouble.OTHER})
 
     def rejected(self, address: str) -> bytes | None:
         """The check bytes of a secret that the server refused."""

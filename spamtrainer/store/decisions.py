@@ -260,9 +260,15 @@ class Decisions:
         raise Problem(f"There is no entry {id_}: see `spamtrainer log`.")
 
     def last_filing_run(self) -> int | None:
-        """The latest run of the filter's with a move that stands."""
-        condition = f"{_MOVES} AND cause != 'person' AND +state = 'done' ORDER BY id DESC LIMIT 1"
+        """The latest run of the filter's with a move that stands, or that is held."""
+        condition = f"{_MOVES} AND cause != 'person' AND +state IN ('done', 'held') ORDER BY id DESC LIMIT 1"
         return next((decision.run for decision in self.where(condition)), None)
+
+    def has_sorted(self, account: str) -> bool:
+        """Whether any of an account's mail has been sorted in earnest."""
+        return bool(
+            self._db.value(f"SELECT 1 FROM decisions WHERE account = ? AND {_SORTED} LIMIT 1", account)
+        )
 
     def holding(self) -> list[str]:
         """The accounts that have held moves, Thunderbird's too."""

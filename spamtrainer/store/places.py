@@ -218,6 +218,14 @@ class Places:
     def present(self, account: str, folder: str) -> list[Place]:
         return self._where("account = ? AND folder = ? AND gone_at IS NULL ORDER BY uid", account, folder)
 
+    def has_old_mail(self, account: str) -> bool:
+        """Whether a watched folder holds mail from before the account was added."""
+        sql = (
+            "SELECT 1 FROM folders JOIN places ON places.account = folders.account AND folder = name "
+            "WHERE folders.account = ? AND kind = 'watched' AND origin = 'old' AND gone_at IS NULL LIMIT 1"
+        )
+        return bool(self._db.value(sql, account))
+
     def uids(self, state: FolderState, first: int = 1, lacking: int = 0) -> set[int]:
         """Those from `first` on that have not gone."""
         sql = (

@@ -80,6 +80,12 @@ def test_without_a_keyring_it_says_so_and_asks_on_each_start(cli, add, mailbox, 
     assert "INBOX" in cli("account", "folders", address, input=f"{PASSWORD}\n").stdout
 
 
+def test_removal_says_when_a_locked_keyring_may_still_hold_the_password(cli, add, mailbox, vault):
+    add(mailbox.account)
+    vault.priority = 0
+    assert "keyring" in cli("account", "remove", mailbox.account.address).stderr
+
+
 def test_bad_input_gives_one_sentence_and_saves_nothing(add, mailbox, accounts, vault, monkeypatch):
     good = mailbox.account
     resolve(monkeypatch, {})
@@ -168,6 +174,7 @@ def test_a_new_password_is_checked_and_lifts_the_hold(cli, add, mailbox, account
     assert (list(vault.entries.values()), accounts.rejected(address)) == (["old"], b"check")
     assert cli("account", "password", address, input=f"{PASSWORD}\n").exit_code == 0
     assert (list(vault.entries.values()), accounts.rejected(address)) == ([PASSWORD], None)
+    assert cli("status").exit_code == 0
     cli("account", "password", address, "--password-command", mailbox.account.password_command)
     assert (accounts.get(address), vault.entries) == (mailbox.account, {})
 

@@ -146,3 +146,46 @@ def test_watch_files_new_mail_and_ends_cleanly(desk, home):
         finally:
             process.send_signal(signal.SIGTERM)
         assert (process.communicate(timeout=10)[1], process.returncode) == ("", 0)
+
+
+def test_sort_says_why_spam_stays_and_what_to_check(cli, desk):
+    desk.box.deliver(spam(1))
+    box = desk.add().box
+    for words in (["--dry-run"], []):
+        assert "only by `spamtrainer sort --all`" in cli("sort", *words).stdout
+    box.deliver(spam(2), flags=[SEEN])
+    box.deliver(ham(1), "Junk")
+    output = cli("sort").stdout
+    assert "1 left for `sort --all`" in output
+    assert "1 to check with `review`" in output
+    assert cli("sort").stdout == f"{desk.address}: nothing to do.\n"
+
+
+def test_undo_drops_held_moves_and_leaves_earlier_runs(cli, desk):
+    box = desk.add().box
+    box.seed([*map(ham, range(200)), spam(99)])
+    cli("sort")
+    box.seed(map(spam, range(25)))
+    assert "would ask first" in cli("sort", "--dry-run").stdout
+    assert "undo --run 2" in cli("sort").stderr
+    assert "25 undone" in cli("undo").stdout
+    assert (cli("sort", "--yes").exit_code, box.contents("Junk")) == (0, [spam(99)])
+
+
+def test_status_follows_a_change_of_mode_before_the_next_pass(cli, desk):
+    desk.add().box.deliver(spam(1))
+    cli("account", "set", desk.address, "--trial")
+    assert "trial mode" in cli("status").stdout
+    cli("account", "set", desk.address, "--no-trial")
+    assert "trial mode" not in cli("status").stdout
+    cli("account", "set", desk.address, "--mark-only")
+    for words in (["status"], ["sort", "--dry-run"], ["sort"]):
+        output = cli(*words).stdout
+        assert (output.count("only marks"), "would move" in output) == (1, False)
+
+
+def test_two_entries_of_one_message_cannot_get_both_labels(cli, desk):
+    desk.add().box.seed([ham(1), ham(1)])
+    cli("sort")
+    assert "both ham and spam" in cli("review", "--ham", 1, "--spam", 2).stderr
+    assert desk.taught == 0

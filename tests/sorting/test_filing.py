@@ -1,3 +1,6 @@
+import random
+import socket
+import threading
 import time
 from dataclasses import replace
 from unittest.mock import patch
@@ -12,10 +15,11 @@ from spamtrainer.sorting import marks, preview, review, sorter, training
 from spamtrainer.sorting.accounts import remove_account
 from spamtrainer.sorting.browser import Browser
 from spamtrainer.store import places
+from spamtrainer.store.decisions import Action, Decision
 from spamtrainer.store.examples import Change
 from spamtrainer.verdict import Cutoffs, Label
 from tests import samples
-from tests.servers import Proxy
+from tests.servers import HOST, Proxy
 from tests.sorting.desk import DELETED, SEEN, census, ham, identity, spam, uid_of
 
 
@@ -263,8 +267,53 @@ def test_removing_an_account_leaves_no_trace_but_kept_examples(desk, home, keep)
     box.seed([ham(1), spam(1)])
     desk.sort()
     before = census(box)
-    assert remove_account(desk.store, desk.address.upper(), keep_examples=keep) == (0 if keep else 80)
+    assert remove_account(desk.store, desk.address.upper(), keep_examples=keep) == (0 if keep else 80, "")
     data = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"pen-friend" not in data
     assert Message(spam(1)).subject.encode() not in data
     assert (desk.address.encode() in data, census(box), desk.accounts.all()) == (keep, before, [])
+
+
+def test_removing_an_account_leaves_no_old_bytes_among_another_accounts_rows(desk, home):
+    desk.add(train=False)
+    chance, accounts = random.Random(1), {"zebra": desk.address, "other": "other@example.org"}
+    with desk.store.db.transaction():
+        for number in range(6000):
+            word = chance.choice(list(accounts))
+            raw = f"From: {word}{number}@x.example\nSubject: {word} {'y' * chance.randrange(80)}\n\nHi"
+            details = {"account": accounts[word], "action": Action.KEEP, "reason": ""}
+            desk.decisions.add_all([Decision.about(Message(raw.encode()), **details)])
+    for _ in range(3):  # rows that grow are moved about
+        desk.decisions.drop(chance.sample(range(1, 6000), 1200), "It had been moved or deleted.")
+    remove_account(desk.store, desk.address)
+    assert not any(b"zebra" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_training_says_what_it_skipped(desk):
+    desk.add().box.seed([spam(1), spam(2)])
+    desk.sort()
+    notices = []
+    assert not training.train_account(desk.filter, desk.address, [], ["Junk"], notice=notices.append)
+    assert [notice[:17] for notice in notices] == ["Skipped 2 in Junk"]
+
+
+def test_a_preview_before_the_first_pass_trusts_people_written_to(desk, browser):
+    desk.box.deliver(f"From: me@home.example\nTo: {Message(spam(1)).sender.address}\n\nHi\n".encode(), "Sent")
+    desk.box.deliver(spam(1))
+    desk.add()
+    shown = browser.preview(everything=True)
+    assert (shown.judged, shown.moves) == (1, [])
+
+
+def test_a_preview_ends_the_trial_when_a_pass_would(desk, browser):
+    desk.box.seed(map(samples.ham, range(10)), "Archive")
+    desk.add(train=False).train(own=False)
+    assert browser.preview().caveat == ""
+
+
+def test_aborting_the_browser_ends_a_connection_that_is_still_being_made(desk, browser):
+    with socket.create_server((HOST, 0)) as mute:
+        desk.add().set(port=mute.getsockname()[1])
+        threading.Timer(0.3, browser.abort).start()
+        with pytest.raises(ConnectionLost, match="was lost"):
+            browser.folders()

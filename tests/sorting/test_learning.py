@@ -125,7 +125,18 @@ def test_tidying_junk_teaches_nothing(desk, monkeypatch):
     desk.sort()
     assert box.imap.rename("Junk", "Formerly")[0] == "OK"
     desk.sort()
-    assert desk.taught == 0
+    assert (desk.taught, desk.health.rival) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("folder", "label", "to_check"),
+    [("Old spam", None, 1), ("Lists/Phishing", None, 1), ("Not spam", Label.HAM, 0), ("Poistetut", None, 0)],
+)
+def test_what_a_move_out_of_junk_teaches_depends_on_the_folders_name(desk, folder, label, to_check):
+    desk.add().box.deliver(spam(1))
+    desk.sort()
+    desk.move(spam(1), "Junk", folder)
+    assert (desk.sort().for_review, desk.label(spam(1))) == (to_check, label)
 
 
 def test_what_a_move_taught_can_be_undone(desk):

@@ -1,16 +1,20 @@
+import socket
+import threading
 from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
 from spamtrainer.imap import secrets
+from spamtrainer.imap.connection import Connection
+from spamtrainer.imap.problems import ConnectionLost
 from spamtrainer.mail.message import Message
 from spamtrainer.sorting import marks, watcher
 from spamtrainer.sorting.accounts import remove_account
 from spamtrainer.sorting.watcher import Activity, Watcher
 from spamtrainer.store.accounts import Trouble
 from spamtrainer.verdict import Label
-from tests.servers import PASSWORD, Dovecot, Proxy, need_dovecot, wait_until
+from tests.servers import HOST, PASSWORD, Dovecot, Proxy, need_dovecot, wait_until
 from tests.sorting.desk import Desk, census, ham, spam
 
 
@@ -150,3 +154,24 @@ def test_a_long_replay_is_left_to_the_caller_and_a_removed_account_is_let_go(des
         assert (calls, desk.box.count("Junk")) == ([True], 1)
         remove_account(desk.store, desk.address)
         wait_until(lambda: proxy.open_connections == 0)
+
+
+def test_a_server_that_hangs_up_after_each_pass_is_tried_ever_more_slowly(desk, watch, monkeypatch):
+    def hang_up(*_):
+        [worker] = [thread for thread in threading.enumerate() if thread.name == f"watch {desk.address}"]
+        waits.append(worker._retry)
+        raise ConnectionLost("lost")
+
+    waits = []
+    monkeypatch.setattr(Connection, "wait", hang_up)
+    desk.add()
+    watch(Activity.FAILED)
+    wait_until(lambda: len(waits) >= 3)
+    assert waits[:3] == [0.05, 0.1, 0.2]
+
+
+def test_stopping_ends_a_connection_that_is_still_being_made(desk, watch):
+    with socket.create_server((HOST, 0)) as mute:
+        desk.add().set(port=mute.getsockname()[1])
+        watch(Activity.CONNECTING).stop()
+        wait_until(lambda: f"watch {desk.address}" not in [one.name for one in threading.enumerate()], 5)
