@@ -1,26 +1,30 @@
 """Learn, forget, judge and explain: the one object that every front end calls."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from spamtrainer.errors import Problem
 from spamtrainer.mail.message import Message
 from spamtrainer.mail.readers import Reader
 from spamtrainer.mail.senders import SenderRules
-from spamtrainer.methods.base import Evidence, Word
-from spamtrainer.methods.learner import HeldOut, Learner
 from spamtrainer.methods.registry import Recipe
 from spamtrainer.parallel import batches, parcels, spread
 from spamtrainer.progress import Progress, silent
 from spamtrainer.store.examples import Change, Example, Lesson, Mark, Source
 from spamtrainer.store.messages import Packed, pack
-from spamtrainer.store.model import Model
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Judgement, Label
+
+if TYPE_CHECKING:  # these load numpy, which a pass with no new mail does without
+    from spamtrainer.methods.base import Evidence, Word
+    from spamtrainer.methods.learner import HeldOut, Learner
+    from spamtrainer.store.model import Model
 
 _COMMIT_EVERY = 1000
 
@@ -117,6 +121,8 @@ class Filter:
         return learner
 
     def _current_model(self) -> Model:
+        from spamtrainer.store.model import Model
+
         settings = self.store.settings
         own = settings.method
         name = self._method or own

@@ -33,8 +33,8 @@ def import_(file: Path) -> None:
     spam_filter = open_filter()
     with show_progress() as progress:
         changes = import_archive(spam_filter.store, file, progress)
-        counts = spam_filter.learner(progress).counts
-    report(changes, counts)
+        spam_filter.learner(progress)
+    report(changes, spam_filter.store)
 
 
 @click.command()

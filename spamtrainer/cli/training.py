@@ -7,10 +7,10 @@ import click
 
 from spamtrainer.cli.common import mail_paths, open_filter, show_progress, warn
 from spamtrainer.errors import Problem
-from spamtrainer.verdict import Counts
 
 if TYPE_CHECKING:
     from spamtrainer.store.examples import Change
+    from spamtrainer.store.store import Store
 
 
 @click.command()
@@ -32,16 +32,20 @@ def train(ham: tuple[str, ...], spam: tuple[str, ...], account: str | None) -> N
             from spamtrainer.store.accounts import Accounts
 
             ask_missing_passwords([Accounts(spam_filter.store.db).get(account)])
-            changes = train_account(spam_filter, account, ham, spam, progress)
+            changes = train_account(spam_filter, account, ham, spam, progress, warn)
         else:
             changes = spam_filter.train_from(ham, spam, warn, progress)
-        counts = spam_filter.learner(progress).counts
-    report(changes, counts)
+        spam_filter.learner(progress)
+    report(changes, spam_filter.store)
 
 
-def report(changes: "Counter[Change]", counts: Counts) -> None:
+def report(changes: "Counter[Change]", store: "Store") -> None:
+    """Say what changed, here and in `status`."""
+    from spamtrainer.sorting.trial import restate
     from spamtrainer.store.examples import Change
 
+    restate(store)
+    counts = store.examples.counts()
     kinds = [f"{changes[kind]} {kind}" for kind in (Change.NEW, Change.REPEATED, Change.RELABELLED)]
     if changes[Change.OVERRULED]:
         kinds.append(f"{changes[Change.OVERRULED]} left as you marked them")

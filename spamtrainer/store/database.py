@@ -9,6 +9,7 @@ from typing import Any
 
 from spamtrainer.errors import Problem
 from spamtrainer.home import private
+from spamtrainer.parallel import batches
 
 FORMATS = Path(__file__).with_name("formats")
 """A folder for each format version, with the SQL that makes it from the one before."""
@@ -24,7 +25,9 @@ class Database:
         with self._faults():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             _create_privately(path)
-            self._connection = sqlite3.connect(path, PATIENCE, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+            )
         try:
             self._prepare()
         except BaseException:
@@ -45,6 +48,14 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
+
+    def rows_in(self, sql: str, values: Iterable[object]) -> list[Any]:
+        """The rows of a query that ends in a column, where that column has one of any number of values."""
+        return [
+            row
+            for batch in batches(values)
+            for row in self.rows(f"{sql} IN ({', '.join('?' * len(batch))})", *batch)
+        ]
 
     def insert(self, sql: str, *parameters: object) -> int:
         """Add one row and return its id, in a third of the time that RETURNING takes."""

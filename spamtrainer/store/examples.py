@@ -153,10 +153,7 @@ class Examples:
 
     def find(self, identities: Iterable[bytes]) -> dict[bytes, Example]:
         """Those of these messages that are examples."""
-        rows = (
-            row for identity in identities for row in self._db.rows(f"{_EXAMPLES} AND identity = ?", identity)
-        )
-        return {row[0]: _example(row) for row in rows}
+        return {row[0]: _example(row) for row in self._db.rows_in(f"{_EXAMPLES} AND identity", identities)}
 
     def search(self, text: str = "", label: Label | None = None, limit: int = -1) -> list[Example]:
         """Examples with this text in their sender or subject, the latest given first."""

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamtrainer.store.database import Database
@@ -88,14 +88,20 @@ class Messages:
         return row
 
     def get(self, identity: bytes) -> "Message | None":
-        sql = "SELECT zstd FROM copies JOIN messages ON id = message WHERE identity = ?"
-        copy = self._db.value(sql, identity)
-        return unpack([copy])[0] if copy else None
+        return self.find([identity]).get(identity)
 
-    def copies(self, rows: Sequence[int]) -> dict[int, bytes]:
+    def find(self, identities: Iterable[bytes]) -> dict[bytes, "Message"]:
+        """Those of these messages that have a copy."""
+        sql = "SELECT identity, zstd FROM copies JOIN messages ON id = message WHERE identity"
+        copies = dict(self._db.rows_in(sql, identities))
+        found = dict(zip(copies, unpack(copies.values()), strict=True))
+        for identity, message in found.items():
+            message.identity = identity  # saves hashing it again
+        return found
+
+    def copies(self, rows: Iterable[int]) -> dict[int, bytes]:
         """The compressed copies that are still there, by row."""
-        sql = f"SELECT message, zstd FROM copies WHERE message IN ({', '.join('?' * len(rows))})"
-        return dict(self._db.rows(sql, *rows))
+        return dict(self._db.rows_in("SELECT message, zstd FROM copies WHERE message", rows))
 
     def prune(self) -> None:
         """Drop the old copies that are not examples."""
