@@ -1,9 +1,5 @@
 // What Thunderbird 140 has and the published types lack.
 
-interface Uint8Array {
-  toBase64(): string;
-}
-
 declare namespace messenger.menus {
   interface OnClickData {
     selectedFolders?: messenger.folders.MailFolder[];

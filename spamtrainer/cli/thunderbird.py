@@ -36,6 +36,6 @@ def uninstall() -> None:
 @thunderbird.command(hidden=True)
 def host() -> None:
     """Answer the add-on on standard input and output. Thunderbird runs this."""
-    from spamtrainer.thunderbird.host import main
+    from spamtrainer.thunderbird.server import main
 
     main(default_home())

@@ -1,6 +1,6 @@
 """Thunderbird's accounts and folders, in spamtrainer's terms."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from spamtrainer.imap import folders as imap
 from spamtrainer.imap.folders import Role
@@ -17,6 +17,7 @@ _USES = {
     "outbox": Role.DRAFTS,
     "archives": Role.ARCHIVE,
 }
+_INHERITED = (Role.JUNK, Role.TRASH)
 _GMAIL_VIEWS = ("[Gmail]/", "[Google Mail]/")
 
 
@@ -25,6 +26,11 @@ class Folder:
     id: str
     path: str
     role: Role
+
+    @property
+    def kept(self) -> bool:
+        """Whether it is for received mail that is being kept."""
+        return self.role in (Role.INBOX, Role.ORDINARY, Role.ARCHIVE)
 
     @property
     def suggested(self) -> Label | None:
@@ -64,7 +70,15 @@ def mail_account(listed: ListedAccount, profile: str) -> MailAccount:
         Folder(folder.id, _path(folder), _role(folder, ranked[_path(folder)][1]))
         for folder in sorted(listed.folders, key=lambda folder: (not folder.uses, ranked[_path(folder)][0]))
     ]
+    parents = [folder for folder in folders if folder.role in _INHERITED]
+    folders = [_within(folder, parents) for folder in folders]
     return MailAccount(f"{profile}/{listed.id}", listed.name, address, folders)
+
+
+def _within(folder: Folder, parents: list[Folder]) -> Folder:
+    """A folder within Junk or Trash counts as its parent does."""
+    roles = (parent.role for parent in parents if folder.path.startswith(f"{parent.path}/"))
+    return replace(folder, role=next(roles, folder.role))
 
 
 def _path(folder: ListedFolder) -> str:

@@ -1,28 +1,23 @@
 """One run of sorting in Thunderbird: judge everything, plan, journal, and then order the moves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
-
-import msgspec
 
 from spamtrainer.errors import Problem
 from spamtrainer.imap.folders import Role
 from spamtrainer.mail.message import Message
 from spamtrainer.progress import Progress
+from spamtrainer.sorting.filing import assessments
 from spamtrainer.sorting.planner import Facts, plan, surge
-from spamtrainer.sorting.trial import trial_reason
 from spamtrainer.store.decisions import Action, Cause, Decision, FrontEnd, State
 from spamtrainer.store.places import Origin
-from spamtrainer.thunderbird.accounts import MailAccount
+from spamtrainer.thunderbird.accounts import Folder
 from spamtrainer.thunderbird.desk import Desk, Item
 from spamtrainer.thunderbird.orders import Orders
-from spamtrainer.thunderbird.requests import Header, Whole
-from spamtrainer.verdict import Judgement, Label, Verdict
-
-_SORTABLE = (Role.INBOX, Role.ORDINARY, Role.ARCHIVE)
+from spamtrainer.thunderbird.requests import Finish, Gather, Header
+from spamtrainer.verdict import Judgement, Verdict
 
 
 class _Judged(NamedTuple):
@@ -31,53 +26,48 @@ class _Judged(NamedTuple):
     decision: Decision
 
 
-def trial(desk: Desk, account: MailAccount) -> str:
-    """Why this account's new spam is only listed, and not moved; empty if it is moved."""
-    shared = desk.imap_accounts.find(account.address)
-    if shared and (shared.trial or shared.mark_only):
-        return f"spamtrainer's own settings for {account.address} say not to move its mail."
-    return trial_reason(desk.store, account.address)
+def candidates(desk: Desk, headers: list[Header]) -> list[int]:
+    """Which of these may be new mail. Mail that a rule has taken out of the inbox is left alone."""
+    return [
+        header.id
+        for header, account, folder in filter(None, map(desk.item, headers))
+        if folder.role is Role.INBOX
+        and account.filtered
+        and not header.partial
+        and desk.memory.started(account.key)
+        and desk.memory.may_be_new(account.key, header)
+    ]
 
 
 class Filing:
     def __init__(
-        self, desk: Desk, orders: Orders, progress: Progress, folders: Sequence[str], *, asked: bool
+        self, desk: Desk, orders: Orders, progress: Progress, folders: Sequence[Folder], *, asked: bool
     ) -> None:
-        for _, folder in (desk.folders[folder] for folder in folders):
-            if folder.role not in _SORTABLE:
+        for folder in folders:
+            if not folder.kept:
                 raise Problem(f"{folder.path} is never sorted: choose the inbox, or a folder of your own.")
+        if asked and (shortfall := desk.store.examples.counts().shortfall()):
+            raise Problem(shortfall)
         self._desk = desk
         self._orders = orders
         self._progress = progress
         self._asked = asked
+        self._total = 0
         self._judged: list[_Judged] = []
         self._unkept: list[tuple[Item, Message]] = []
 
-    @staticmethod
-    def wanted(desk: Desk, headers: list[Header]) -> list[int]:
-        """Which of these may be new mail. Mail that a rule has taken out of the inbox is left alone."""
-        return [
-            header.id
-            for header, account, folder in filter(None, map(desk.item, headers))
-            if folder.role is Role.INBOX
-            and account.filtered
-            and not header.partial
-            and desk.memory.started(account.key)
-            and desk.memory.may_be_new(account.key, header)
-        ]
-
-    def gather(self, messages: list[Whole], label: Label | None) -> bool:
-        desk = self._desk
+    def gather(self, batch: Gather) -> bool:
+        desk, self._total = self._desk, batch.total
         desk.filter.learner(self._progress)
         mail = [
-            (item._replace(header=msgspec.convert(whole, Header, from_attributes=True)), Message(whole.raw))
-            for whole in messages
+            (item._replace(header=whole.header), Message(whole.raw))
+            for whole in batch.messages
             if (item := desk.item(whole)) and not whole.partial
         ]
-        judgements = desk.filter.judge([message for _, message in mail])
+        found = assessments(desk.filter, [message for _, message in mail])
         with desk.store.db.transaction():
             self._keep()
-            for (item, message), judgement in zip(mail, judgements, strict=True):
+            for (item, message), (judgement, _) in zip(mail, found, strict=True):
                 if not self._asked and not self._is_new(item, message):
                     continue
                 self._unkept.append((item, message))
@@ -112,59 +102,72 @@ class Filing:
             front_end=FrontEnd.THUNDERBIRD,
         )
 
-    def finish(self, *, stopped: bool, agreed: bool) -> dict[str, object]:
-        if stopped:
+    def finish(self, request: Finish) -> dict[str, object]:
+        if request.stopped:
             return {"summary": "Stopped: nothing was moved."}
-        desk, notices = self._desk, []
+        desk, notices, groups = self._desk, [], defaultdict(list)
         with desk.store.db.transaction():
             self._keep()
-            planned = [self._plan(judged) for judged in self._judged]
-            groups = [list(group) for _, group in groupby(planned, lambda judged: judged.item.account.key)]
-            tally = Counter(_outcome(judged.decision) for judged in planned)
-            if self._asked and not agreed and any(map(self._surges, groups)):
-                return {
-                    "question": f"{tally['moved']:,} of {len(planned):,} messages look like spam, "
-                    "which is far more than usual. Move them to Junk?"
-                }
+            planned = list(map(self._plan, self._judged))
+            for judged in planned:
+                groups[judged.item.account.key].append(judged)
+            doubts = map(self._doubt, groups.values()) if self._asked and not request.agreed else ()
+            if question := next(filter(None, doubts), ""):
+                return {"question": question}
             run = desk.decisions.new_run()
-            for group in groups:
+            for group in groups.values():
                 state, notice = self._brake(group)
                 notices += notice
                 for judged in group:
                     self._record(judged.item, replace(judged.decision, run=run), state)
+        tally = Counter(_outcome(judged.decision) for judged in planned)
         summary = (
-            f"Of {len(planned):,} messages, {tally['moved']:,} went to Junk "
-            f"and {tally['unsure']:,} are tagged Unsure. {desk.store.examples.counts().shortfall()}"
+            f"{tally['moved']:,} went to Junk, {tally['unsure']:,} unsure and {tally['kept']:,} left alone."
         )
-        return {"summary": summary.strip(), "notices": notices}
+        if (unread := self._total - len(planned)) > 0:
+            summary += f" Thunderbird could not read {unread:,}: go online and sort again."
+        return {"summary": summary, "notices": notices}
 
     def _plan(self, judged: _Judged) -> _Judged:
         desk, (item, judgement, draft) = self._desk, judged
+        # It may have been marked since it was judged.
         example = desk.store.examples.find([draft.identity]).get(draft.identity)
         filed = desk.last_move(item.account, draft.identity)
         origin = Origin.RETURNED if filed else Origin.OLD if self._asked else Origin.DELIVERED
         touched = item.header.read or item.header.flagged
         step = plan(Facts(judgement, origin, example.label if example else None, touched), asked=self._asked)
-        target = self._orders.junk_folder(item.account) if step.action is Action.JUNK else ""
+        target = desk.junk_folder(item.account) if step.action is Action.JUNK else ""
         decision = replace(draft, action=step.action, verdict=step.verdict, reason=step.reason, target=target)
         return judged._replace(decision=decision)
 
     def _surges(self, group: list[_Judged]) -> bool:
-        history = self._desk.decisions.history(group[0].item.account.address)
-        return surge(history, len(group), sum(judged.decision.moves for judged in group))
+        moves = _moves(group)
+        return moves > 0 and surge(
+            self._desk.decisions.history(group[0].item.account.address), len(group), moves
+        )
+
+    def _doubt(self, group: list[_Judged]) -> str:
+        """What to ask before moving the mail of a folder that was sorted on request; empty to go ahead."""
+        found = f"{_moves(group):,} of {len(group):,} messages look like spam"
+        if self._surges(group):
+            return f"{found}, which is far more than usual. Move them to Junk?"
+        if _moves(group) and (reason := self._desk.trial(group[0].item.account)):
+            return f"{reason} {found}. Move them to Junk all the same?"
+        return ""
 
     def _brake(self, group: list[_Judged]) -> tuple[State, list[str]]:
         """The state that an account's moves start in, and what to tell the user."""
-        account = group[0].item.account
-        moves = sum(judged.decision.moves for judged in group)
-        if self._asked or not moves:
+        desk, account = self._desk, group[0].item.account
+        if self._asked:
             return State.STARTED, []
-        if reason := trial(self._desk, account):
-            return State.TRIAL, self._desk.link.unheard([reason])
+        if desk.store.examples.counts().shortfall():
+            return State.TRIAL, []
+        if reason := desk.trial(account):
+            return State.TRIAL, desk.link.unheard([reason] if _moves(group) else [])
         if self._surges(group):
             return State.HELD, [
-                f"{moves:,} new messages in {account.name} look like spam, which is far more than usual, so they "
-                "stay. To move them, right-click the inbox and choose spamtrainer, Sort This Folder."
+                f"{_moves(group):,} new messages in {account.name} look like spam, which is far more than usual, so "
+                "they stay. To move them, right-click the inbox and choose spamtrainer, Sort This Folder."
             ]
         return State.STARTED, []
 
@@ -174,7 +177,7 @@ class Filing:
             desk.memory.note(item.account.key, item.header, delivered=True)
         if decision.moves and state is State.STARTED:
             if self._asked:
-                orders.supersede(item.account, decision.identity)
+                orders.supersede(item.account, decision.identity, decision.run)
             orders.start(item, decision)
             return
         # Seen before, here or over IMAP, it is in the log already.
@@ -182,11 +185,14 @@ class Filing:
         if (state is State.HELD and decision.moves) or all(
             one.verdict is not decision.verdict for one in story
         ):
-            desk.decisions.add([replace(decision, state=state) if decision.moves else decision])
-        if decision.verdict is Verdict.UNSURE:
-            orders.tag_unsure(item.header)
-        else:
-            orders.untag(item.header)
+            # Training from the folder skips what was left unsure, but not on the word of a filter in trial.
+            provisional = decision.moves or state is State.TRIAL
+            desk.decisions.add([replace(decision, state=state) if provisional else decision])
+        orders.tag(item.header, unsure=decision.verdict is Verdict.UNSURE)
+
+
+def _moves(group: list[_Judged]) -> int:
+    return sum(judged.decision.moves for judged in group)
 
 
 def _outcome(decision: Decision) -> str:

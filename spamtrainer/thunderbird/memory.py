@@ -1,11 +1,9 @@
 """What the host remembers of Thunderbird's mail: which of it is new, and where each message is."""
 
 import time
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from spamtrainer.store.database import Database
-from spamtrainer.store.messages import KEEP_DAYS
 from spamtrainer.thunderbird.requests import Header
 
 FIRST_SYNC_PAUSE = 60
@@ -36,6 +34,9 @@ class Memory:
     def note(self, account: str, header: Header, *, delivered: bool) -> None:
         self._db.rows("REPLACE INTO thunderbird_seen VALUES (?, ?, ?)", account, header.key, delivered)
 
+    def note_old(self, account: str, header: Header) -> None:
+        self._db.rows("INSERT OR IGNORE INTO thunderbird_seen VALUES (?, ?, 0)", account, header.key)
+
     def may_be_new(self, account: str, header: Header) -> bool:
         sql = "SELECT delivered FROM thunderbird_seen WHERE account = ? AND key = ?"
         delivered = self._db.value(sql, account, header.key)
@@ -63,18 +64,17 @@ class Memory:
         self._db.rows(sql, min(newest, time.time()), account)
 
     def locate(self, identity: bytes, account: str, folder: str, header: Header) -> None:
-        self._db.rows(
-            "REPLACE INTO thunderbird_places VALUES (?, ?, ?, ?, ?, ?)",
-            *(identity, account, header.key, header.message_id, folder, int(time.time())),
-        )
+        sql = "REPLACE INTO thunderbird_places VALUES (?, ?, ?, ?, ?)"
+        self._db.rows(sql, identity, account, header.key, header.message_id, folder)
 
-    def follow(self, keys: Iterable[bytes], account: str, folder: str) -> None:
+    def follow(self, key: bytes, account: str, folder: str) -> None:
         sql = "UPDATE thunderbird_places SET folder = ? WHERE key = ? AND account = ?"
-        self._db.many(sql, ((folder, key, account) for key in keys))
+        self._db.rows(sql, folder, key, account)
 
     def place(self, identity: bytes, account: str) -> Place | None:
         sql = "SELECT folder, message_id, key FROM thunderbird_places WHERE identity = ? AND account = ?"
         return next(map(Place._make, self._db.rows(sql, identity, account)), None)
 
     def prune(self) -> None:
-        self._db.rows("DELETE FROM thunderbird_places WHERE seen_at < ?", time.time() - KEEP_DAYS * 86400)
+        """The window can want a move of any message that is in the log, and of no other."""
+        self._db.rows("DELETE FROM thunderbird_places WHERE identity NOT IN (SELECT identity FROM decisions)")

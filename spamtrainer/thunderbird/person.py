@@ -7,12 +7,12 @@ from typing import NamedTuple
 from spamtrainer.errors import Problem
 from spamtrainer.imap.folders import Role
 from spamtrainer.mail.message import Message
+from spamtrainer.sorting.learning import MASS_RESCUE
 from spamtrainer.store.decisions import Action, Cause, Decision, FrontEnd
 from spamtrainer.store.examples import Source
-from spamtrainer.thunderbird.accounts import Folder
 from spamtrainer.thunderbird.desk import Desk, Item
 from spamtrainer.thunderbird.orders import Orders
-from spamtrainer.thunderbird.requests import JunkChange, Move, Whole
+from spamtrainer.thunderbird.requests import JunkChange, Moved, Whole
 from spamtrainer.verdict import Label, Verdict
 
 _SPAM_STORE = re.compile("spam|junk", re.IGNORECASE)
@@ -56,25 +56,38 @@ class Person:
             self._meant[header.key] = _Meaning(Label.SPAM if header.junk else Label.HAM)
         return [self._last_moved.get(header.key, header.id) for header in headers]
 
-    def moved(self, moves: list[Move]) -> list[int]:
+    def moved(self, event: Moved) -> list[int]:
         """Note where messages have gone, and say which to learn."""
         desk, wanted = self._desk, []
-        self._last_moved = {move.message.key: move.message.id for move in moves if move.selected}
+        moves = [(move, item) for move in event.moves if (item := desk.item(move.message))]
         with desk.store.db.transaction():
-            for move in moves:
-                if not (item := desk.item(move.message)):
-                    continue
-                key = item.header.key
-                desk.memory.follow([key], item.account.key, item.folder.path)
+            for _, item in moves:
                 if item.folder.role is Role.INBOX:
                     desk.memory.note(item.account.key, item.header, delivered=False)
-                source = desk.folders.get(move.source)
-                if move.selected and source and (label := _meaning(source[1], item.folder)):
-                    self._meant[key] = _Meaning(label, source[1].path)
-                # Thunderbird's Junk button may move the message, or delete it, before it can be read.
-                if move.selected and key in self._meant:
-                    wanted.append(item.header.id)
+                if not event.copied:
+                    desk.memory.follow(item.header.key, item.account.key, item.folder.path)
+        # A filter or a rule, run on a whole folder, may happen to move a selected message among the rest.
+        if event.copied or not all(move.selected for move in event.moves):
+            moves = []
+        self._last_moved = {item.header.key: item.header.id for _, item in moves}
+        for move, item in moves:
+            if not move.arriving and (meaning := self._meaning(move.source, item, event.total)):
+                self._meant[item.header.key] = meaning
+            # Thunderbird's Junk button may move the message, or delete it, before it can be read.
+            if item.header.key in self._meant:
+                wanted.append(item.header.id)
         return wanted
+
+    def _meaning(self, source_id: str, item: Item, total: int) -> _Meaning | None:
+        desk = self._desk
+        if not (source := desk.folders.get(source_id)):
+            return None
+        from_junk, to_junk = desk.holds_junk(*source), desk.holds_junk(item.account, item.folder)
+        if to_junk:
+            return None if from_junk else _Meaning(Label.SPAM, source[1].path)
+        # Deleting junk, emptying its folder, or putting it in a collection of spam does not call it good.
+        kept = item.folder.kept and not _SPAM_STORE.search(item.folder.path)
+        return _Meaning(Label.HAM, source[1].path) if from_junk and kept and total <= MASS_RESCUE else None
 
     def learn(self, messages: list[Whole]) -> None:
         """Thunderbird's own settings say whether its Junk button moves mail, so this only teaches."""
@@ -91,7 +104,7 @@ class Person:
         if item is None:
             return
         desk.remember(item, message)
-        self._orders.supersede(item.account, message.identity)
+        self._orders.supersede(item.account, message.identity, run)
         decision = Decision.about(
             message,
             account=item.account.address,
@@ -121,12 +134,13 @@ class Person:
         if move or meaning.moved_from:
             self._orders.label(whole, junk=label is Label.SPAM)
         else:
-            self._orders.untag(whole)  # the person has set the flag, and may have changed it again since
+            # The person has set the junk flag, and may have changed it again since.
+            self._orders.tag(whole, unsure=False)
 
     def _destination(self, item: Item, message: Message, label: Label) -> str | None:
-        in_junk = item.folder.role is Role.JUNK or item.folder.path == self._orders.junk_folder(item.account)
+        in_junk = self._desk.holds_junk(item.account, item.folder)
         if label is Label.SPAM:
-            return None if in_junk else self._orders.junk_folder(item.account)
+            return None if in_junk else self._desk.junk_folder(item.account)
         if not in_junk:
             return None
         filed = self._desk.last_move(item.account, message.identity)
@@ -134,13 +148,3 @@ class Person:
         if origin is None or origin.role is Role.TRASH:
             origin = item.account.with_role(Role.INBOX)
         return origin.path if origin else None
-
-
-def _meaning(source: Folder, target: Folder) -> Label | None:
-    """Deleting junk, or putting it away in a collection of spam, does not call it good."""
-    if target.role is Role.JUNK:
-        return None if source.role is Role.JUNK else Label.SPAM
-    rescued = (
-        source.role is Role.JUNK and target.role is not Role.TRASH and not _SPAM_STORE.search(target.path)
-    )
-    return Label.HAM if rescued else None

@@ -43,6 +43,11 @@ class Header(Struct, frozen=True, kw_only=True):
 class Whole(Header, frozen=True, kw_only=True):
     raw: bytes
 
+    @property
+    def header(self) -> Header:
+        """Without the bytes, to keep through a long job."""
+        return msgspec.convert(self, Header, from_attributes=True)
+
 
 class ListedFolder(Struct):
     id: str
@@ -69,6 +74,7 @@ class Move(Struct):
     """As it is now."""
     source: str
     selected: bool
+    arriving: bool = False
 
 
 class Kind(StrEnum):
@@ -92,7 +98,7 @@ class Accounts(Request):
 
 
 class Baseline(Request):
-    """Unread mail that was in an inbox before it was filtered."""
+    """Mail that is no new delivery: it was there before filtering began, is in Junk, or was marked unread."""
 
     messages: list[Header]
 
@@ -124,8 +130,9 @@ class Offer(Request):
 
 class Begin(Request):
     kind: Kind
-    total: Number = 0
     folders: tuple[str, ...] = ()
+    label: Label | None = None
+    """For training from a folder's menu."""
     errand: Number = 0
     """For training that the window asked for."""
 
@@ -139,6 +146,8 @@ class Gather(Request):
     job: int
     messages: list[Whole]
     label: Label | None = None
+    total: Number = 0
+    """How many messages the whole job has, readable or not."""
 
 
 class Finish(Request):
@@ -167,6 +176,9 @@ class Junked(Request):
 
 class Moved(Request):
     moves: list[Move]
+    total: Number = 0
+    """How many were moved at once, of which these may be a part."""
+    copied: bool = False
 
 
 class Learn(Request):

@@ -13,9 +13,9 @@ from spamtrainer.demo.mail import generate
 from spamtrainer.filter import Filter
 from spamtrainer.mail.corpus import read_corpus
 from spamtrainer.verdict import Label
-from tests.servers import Dovecot, wait_until
+from tests.servers import Dovecot
 from tests.thunderbird.addon import ADDRESS, Addon, HostProcess, Mail
-from tests.thunderbird.real import Thunderbird, in_namespace, isolated, obstacle
+from tests.thunderbird.real import Thunderbird, in_namespace, isolated, obstacle, wait_until
 
 TARGET_MS = 10
 
@@ -76,9 +76,9 @@ def sort_folder(home, raws):
             thunderbird.download("Pile")
             thunderbird.folder_menu("Pile", "Sort This Folder")
             start = time.perf_counter()
-            while "went to Junk" not in (text := thunderbird.page("job") or ""):
+            while "went to Junk" not in (text := thunderbird.page("job")):
                 assert "Close" not in text, text
-                if "Move them" in text:
+                if "Move them to Junk" in text:
                     thunderbird.page("job", "document.getElementById('yes').click()")
                 time.sleep(0.2)
             moved = int(text.split(" went to Junk")[0].split()[-1].replace(",", ""))

@@ -4,6 +4,7 @@ import json
 import os
 import struct
 import subprocess
+import time
 from base64 import b64encode
 from dataclasses import dataclass, field
 from email.utils import formatdate
@@ -21,9 +22,9 @@ def frame(body):
     return struct.pack("=I", len(body)) + body
 
 
-def fresh(raw):
-    """As a server would deliver it now."""
-    return f"Received: by mail.home.example; {formatdate()}\n".encode() + raw
+def fresh(raw, age=0):
+    """As a server would deliver it now, or did so many seconds ago."""
+    return f"Received: by mail.home.example; {formatdate(time.time() - age)}\n".encode() + raw
 
 
 class HostProcess:
@@ -111,8 +112,10 @@ class Addon:
         }
         for watch in self.consult("accounts", accounts=[account | {"addresses": [ADDRESS]}])["watches"]:
             if watch["baseline"]:
-                self.ask("baseline", messages=[mail.header() for mail in self.within("INBOX")])
-                self.ask("start", folder=watch["folder"], empty=not self.within("INBOX"))
+                there = self.within(watch["folder"].removeprefix(folder_id("")))
+                self.ask("baseline", messages=[mail.header() for mail in there if not mail.read])
+                if watch["role"] == "inbox":
+                    self.ask("start", folder=watch["folder"], empty=not there)
 
     def within(self, folder):
         return [mail for mail in self.mail if mail.folder == folder]
@@ -137,9 +140,9 @@ class Addon:
 
     def act(self, action):
         (mail,) = self.by_id([action["id"]])
-        for name in ("junk", "tags"):
-            if action[name] is not None:
-                setattr(mail, name, action[name])
+        if action["junk"] is not None:
+            mail.junk = action["junk"]
+        mail.tags = [tag for tag, on in (dict.fromkeys(mail.tags, True) | action["tags"]).items() if on]
         if target := action["move"]:
             mail.folder = (
                 target["names"][0] if isinstance(target, dict) else target.removeprefix(folder_id(""))
@@ -148,15 +151,16 @@ class Addon:
         return action["ticket"]
 
     def begin(self, kind, mail, label=None, folders=()):
-        job = self.ask("begin", kind=kind, total=len(mail), folders=[folder_id(path) for path in folders])
+        job = self.ask("begin", kind=kind, folders=[folder_id(path) for path in folders])["job"]
         for start in range(0, len(mail), 50):
-            self.ask(
-                "gather", job=job, label=label, messages=[one.whole() for one in mail[start : start + 50]]
-            )
+            messages = [one.whole() for one in mail[start : start + 50]]
+            self.ask("gather", job=job, label=label, messages=messages, total=len(mail))
         return job
 
     def offer(self, mail=None):
-        wanted = self.ask("offer", messages=[one.header() for one in mail or self.mail])
+        """By default, as in catching up."""
+        mail = mail or [one for one in self.mail if not one.read]
+        wanted = self.ask("offer", messages=[one.header() for one in mail])
         return self.consult("finish", job=self.begin("arrivals", self.by_id(wanted)))
 
     def deliver(self, raw, **state):
@@ -170,9 +174,19 @@ class Addon:
     def mark(self, mail, label):
         self.consult("mark", label=label, messages=[mail.whole()])
 
-    def move(self, mail, folder, selected=True):
-        source, mail.folder, mail.id = folder_id(mail.folder), folder, next(_ids)
-        self.consult("moved", moves=[{"message": mail.header(), "source": source, "selected": selected}])
+    def move(self, mail, folder, selected=True, arriving=False):
+        self.move_all([(mail, selected)], folder, arriving)
+
+    def move_all(self, chosen, folder, arriving=False, copied=False):
+        """`chosen` pairs each message with whether it is selected."""
+        moves = []
+        for mail, selected in chosen:
+            source, moved = folder_id(mail.folder), self.add(mail.raw) if copied else mail
+            moved.folder, moved.id = folder, next(_ids)
+            moves.append(
+                {"message": moved.header(), "source": source, "selected": selected, "arriving": arriving}
+            )
+        self.consult("moved", moves=moves, total=len(moves), copied=copied)
 
     def poll(self):
         reply = self.ask("poll")

@@ -7,13 +7,15 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 
-from tests.servers import DOVECOT, HOST, PASSWORD, free_port, wait_until
+from tests import servers
+from tests.servers import DOVECOT, HOST, PASSWORD, free_port
 
 with warnings.catch_warnings(action="ignore"):  # it imports telnetlib
     from marionette_driver.addons import Addons
@@ -24,6 +26,13 @@ BUTTON = "document.querySelector('#unifiedToolbarContent [extension] button, #un
 VERDICT = "pane.messageBrowser.contentDocument.querySelector('[id$=messageDisplayAction-toolbarbutton]')"
 ROOT = Path(__file__).parents[2]
 PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/sbin"])
+PATIENCE = 240
+"""No check needs anything to be quick: this only ends the wait for what will never happen."""
+
+
+def wait_until(condition, timeout=PATIENCE):
+    """With pauses, since each look keeps Thunderbird from its work."""
+    return servers.wait_until(lambda: condition() or time.sleep(0.1), timeout)
 
 
 def isolated():
@@ -101,14 +110,28 @@ const folder = (name, account = 1) =>
   server(account).rootFolder.descendants.find((each) => each.name.toLowerCase() === name.toLowerCase());
 const headers = (name, account) => [...(folder(name, account)?.messages ?? [])];
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+const idle = Cc["@mozilla.org/widget/useridleservice;1"].getService(Ci.nsIUserIdleServiceInternal);
+"""
+
+# A notification's own window would cover buttons and close menus, at moments of its choosing.
+_RECORD_NOTICES = """
+const notices = (window.notices = []);
+const service = {
+  QueryInterface: ChromeUtils.generateQI(["nsIAlertsService"]),
+  showAlert: (alert) => notices.push(alert.text),
+  closeAlert() {},
+};
+const factory = { createInstance: (kind) => service.QueryInterface(kind) };
+Components.manager.QueryInterface(Ci.nsIComponentRegistrar)
+  .registerFactory(Services.uuid.generateUUID(), "", "@mozilla.org/alerts-service;1", factory);
 """
 
 
 class Thunderbird:
     """A context manager. `accounts` are (type, port, address, server preferences), numbered from 1."""
 
-    def __init__(self, accounts, home, files=None):
-        self.accounts, self.home, self.files = accounts, home, files or {}
+    def __init__(self, accounts, home):
+        self.accounts, self.home = accounts, home
 
     def __enter__(self):
         assert isolated(), "Thunderbird contacts the internet, so it runs only in a namespace of its own"
@@ -174,9 +197,8 @@ class Thunderbird:
         lines = (
             f"user_pref({json.dumps(key)}, {json.dumps(value)});\n" for key, value in preferences.items()
         )
-        for name, text in (self.files | {"prefs.js": "".join(lines)}).items():
-            (self.folder / "profile" / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / "profile" / name).write_text(text)
+        (self.folder / "profile").mkdir()
+        (self.folder / "profile" / "prefs.js").write_text("".join(lines))
 
     def start(self):
         assert isolated()
@@ -186,16 +208,16 @@ class Thunderbird:
         with (self.folder / "log").open("wb") as log:
             command = ["thunderbird", *options, "--profile", self.folder / "profile"]
             self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log, process_group=0)
-        wait_until(lambda: b"Listening on port" in (self.folder / "log").read_bytes(), 240)
-        self.driver = Marionette(HOST, port=self.port)
-        self.driver.start_session()
+        wait_until(lambda: b"Listening on port" in (self.folder / "log").read_bytes())
+        self.driver = Marionette(HOST, port=self.port, socket_timeout=2 * PATIENCE)
+        self.driver.start_session(timeout=PATIENCE)
         self.driver.set_context("chrome")
-        self.driver.timeout.script = 120
+        self.driver.timeout.script = PATIENCE
         ready = (
             "return !!document.getElementById('tabmail')?.tabInfo[0]?.chromeBrowser?.contentWindow.folderTree"
         )
-        wait_until(lambda: self.driver.execute_script(ready), 120)
-        self.run("window.moveTo(0, 0); window.resizeTo(1280, 800);")
+        wait_until(lambda: self.driver.execute_script(ready))
+        self.run(f"window.moveTo(0, 0); window.resizeTo(1280, 800); {_RECORD_NOTICES}")
 
     def stop(self):
         if not self.process:
@@ -203,7 +225,7 @@ class Thunderbird:
         with suppress(Exception):
             self.driver._send_message("Marionette:Quit", {"flags": ["eForceQuit"]})
             self.driver.delete_session(send_request=False)
-            self.process.wait(30)
+            self.process.wait(PATIENCE)
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, 9)
         self.process.wait()
@@ -227,12 +249,24 @@ class Thunderbird:
         Addons(self.driver).install(self.spamtrainer("thunderbird", "install").rpartition("pick ")[2].strip())
 
     def host(self):
-        """The host that this Thunderbird has started, if any."""
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error):
-                if child.cmdline()[-2:] == ["thunderbird", "host"]:
-                    return child
-        return None
+        """The host that this Thunderbird has started, once there is one."""
+
+        def find():
+            for child in psutil.Process(self.process.pid).children():
+                with suppress(psutil.Error):
+                    if child.cmdline()[-2:] == ["thunderbird", "host"]:
+                        return child
+            return None
+
+        return wait_until(find)
+
+    def kill_host(self):
+        host = self.host()
+        host.kill()
+        wait_until(lambda: not host.is_running())
+
+    def notices(self):
+        return self.run("return window.notices")
 
     def errors(self):
         """What the add-on has thrown and not caught, but for requests of pages that were closed."""
@@ -277,7 +311,7 @@ class Thunderbird:
             self.fetch(name, account)
             return set(subjects) <= set(self.mail(name, account))
 
-        wait_until(listed, 90)
+        wait_until(listed)
         self.run(
             """const [subjects, name, account] = arguments;
             tabmail.switchToTab(0);
@@ -286,42 +320,65 @@ class Thunderbird:
               .map((header) => pane.gDBView.findIndexOfMsgHdr(header, true));
             while (!pane.gDBView || rows().some((row) => row > 1e9)) await sleep(50);
             pane.threadTree.selectedIndices = rows();
-            await sleep(500);""",
+            const shown = () => subjects.length > 1
+              ? !pane.multiMessageBrowser.hidden
+              : pane.messageBrowser.contentWindow.gMessage?.mime2DecodedSubject === subjects[0];
+            while (!shown()) await sleep(50);
+            idle.resetIdleTimeOut(0);""",
             subjects,
             name,
             account,
         )
+        if len(subjects) == 1:
+            wait_until(lambda: "·" in self.verdict())
+
+    def verdict(self):
+        return self.run(f"return {VERDICT}?.label ?? ''")
+
+    def command(self, name, argument="undefined"):
+        """One of Thunderbird's own, as from a person at the keyboard."""
+        self.run(f"idle.resetIdleTimeOut(0); pane.commandController.doCommand({name!r}, {argument})")
+
+    def walk_away(self):
+        wait_until(lambda: self.run("return idle.idleTime > 16000"))
 
     def xdotool(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
 
     def click(self, element, button=1):
         """Click, with the real pointer, what a JavaScript expression gives."""
-        x, y = self.run(
-            f"""let found, box;
-            while (!(box = (found = {element})?.getBoundingClientRect())?.width) await sleep(50);
-            const view = found.ownerDocument.defaultView;
-            return [view.mozInnerScreenX + box.x + box.width / 2, view.mozInnerScreenY + box.y + box.height / 2];"""
-        )
-        self.xdotool("mousemove", int(x), int(y), "click", button)
 
-    def menu(self, target, popup, item):
+        def aimed():
+            x, y, under = self.run(
+                f"""let found, box;
+                while (!(box = (found = {element})?.getBoundingClientRect())?.width) await sleep(50);
+                const view = found.ownerDocument.defaultView;
+                return [view.mozInnerScreenX + box.x + box.width / 2, view.mozInnerScreenY + box.y + box.height / 2,
+                  found.matches(":hover")];"""
+            )
+            self.xdotool("mousemove", int(x) + 1, int(y), "mousemove", int(x), int(y))
+            return under
+
+        wait_until(aimed)
+        self.xdotool("click", button)
+
+    def menu(self, target, popup, item, opened=lambda: None):
         """Right-click the target, and choose one of the add-on's entries."""
         self.click(target, button=3)
+        prelude = f"""const popup = pane.document.getElementById("{popup}");
+            const entry = () => popup.querySelector('menuitem[id*="spamtrainer"][label="{item}"]');"""
         self.run(
-            """const popup = pane.document.getElementById(arguments[0]);
-            const entry = () => popup.querySelector(`menuitem[id*="spamtrainer"][label="${arguments[1]}"]`);
-            while (popup.state !== "open" || !entry()) await sleep(50);
+            prelude
+            + """while (popup.state !== "open" || !entry()) await sleep(50);
             entry().closest("menu").openMenu(true);
-            while (entry().parentNode.state !== "open") await sleep(50);
-            entry().parentNode.activateItem(entry());""",
-            popup,
-            item,
+            while (entry().parentNode.state !== "open") await sleep(50);"""
         )
+        opened()
+        self.run(prelude + "entry().parentNode.activateItem(entry());")
 
-    def folder_menu(self, name, item, account=1):
+    def folder_menu(self, name, item, account=1, **options):
         row = f"pane.folderPane.getRowForFolder(folder({name!r}, {account}))?.querySelector('.name')"
-        self.menu(row, "folderPaneContext", item)
+        self.menu(row, "folderPaneContext", item, **options)
 
     def open_options(self):
         self.run(
@@ -330,21 +387,21 @@ class Thunderbird:
             ADDON,
         )
 
-    def page(self, name, expression="document.body.innerText"):
-        """Evaluate an expression in one of the add-on's pages. None if that page is not open."""
+    def page(self, name, expression="document.body?.innerText"):
+        """Evaluate an expression in one of the add-on's pages. Empty if that page is not open."""
         return self.run(
-            """const [name, expression] = arguments;
-            const view = [...WebExtensionPolicy.getByID(arguments[2]).extension.views]
+            """const [name, expression, addon] = arguments;
+            const find = () => [...WebExtensionPolicy.getByID(addon).extension.views]
               .find((each) => each.uri.spec.includes(`/${name}.html`));
-            const manager = view?.xulBrowser?.messageManager;
-            if (!manager) return null;
-            const script = `const { document } = content; sendAsyncMessage("test:page", ${expression});`;
-            const answer = new Promise((done) => manager.addMessageListener("test:page", function hear({ data }) {
-              manager.removeMessageListener("test:page", hear);
-              done(data);
-            }));
-            manager.loadFrameScript(`data:,${encodeURIComponent(`{${script}}`)}`, false);
-            return Promise.race([answer, sleep(3000)]);""",
+            const view = find(), manager = view?.xulBrowser?.messageManager;
+            if (!manager) return "";
+            let answer;
+            const hear = (message) => (answer = { data: message.data }), topic = `test:${Math.random()}`;
+            manager.addMessageListener(topic, hear);
+            const script = `{ const { document } = content; sendAsyncMessage("${topic}", ${expression}); }`;
+            manager.loadFrameScript(`data:,${encodeURIComponent(script)}`, false);
+            while (!answer && find() === view) await sleep(10);
+            return answer?.data ?? "";""",
             name,
             expression,
             ADDON,

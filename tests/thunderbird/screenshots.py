@@ -10,8 +10,8 @@ from spamtrainer.demo.mail import Generator, generate
 from spamtrainer.filter import Filter
 from spamtrainer.mail.message import Message
 from spamtrainer.verdict import Label
-from tests.servers import Dovecot, wait_until
-from tests.thunderbird.real import VERDICT, Thunderbird, in_namespace, isolated
+from tests.servers import Dovecot
+from tests.thunderbird.real import VERDICT, Thunderbird, in_namespace, isolated, wait_until
 
 
 def main(pictures):
@@ -25,14 +25,13 @@ def main(pictures):
         with Thunderbird([account], home) as thunderbird:
             thunderbird.install()
             thunderbird.select([Message(spam).subject])
-            wait_until(lambda: "·" in thunderbird.run(f"return {VERDICT}.label"))
             thunderbird.click(VERDICT)
-            wait_until(lambda: "Found in" in (thunderbird.page("panel") or ""))
+            wait_until(lambda: "Found in" in thunderbird.page("panel"))
             time.sleep(2)
             thunderbird.screenshot(pictures / "thunderbird.png", "-crop", "1280x630+0+0", "+repage")
             thunderbird.xdotool("key", "Escape")
             thunderbird.open_options()
-            wait_until(lambda: "Connected" in (thunderbird.page("options") or ""))
+            wait_until(lambda: "Connected" in thunderbird.page("options"))
             time.sleep(1)
             thunderbird.screenshot(pictures / "thunderbird-options.png")
 

@@ -12,8 +12,9 @@ from spamtrainer.mail.message import Message
 from spamtrainer.mail.senders import Standing
 from spamtrainer.progress import silent
 from spamtrainer.sorting import marks
+from spamtrainer.sorting.learning import MASS_RESCUE
 from spamtrainer.store.decisions import Action, Decision, Decisions, FrontEnd, State
-from spamtrainer.thunderbird import memory, orders
+from spamtrainer.thunderbird import memory, searches
 from spamtrainer.thunderbird.host import Host
 from spamtrainer.thunderbird.link import Link
 from spamtrainer.thunderbird.requests import parse
@@ -115,7 +116,7 @@ def test_old_mail_is_sorted_only_when_asked(trained, unconnected):
 
 def test_the_first_download_of_an_inbox_is_not_new_mail(trained, unconnected, monkeypatch):
     unconnected.connect()
-    old, new = unconnected.deliver(spam(500)), unconnected.deliver(fresh(spam(501)))
+    old, new = unconnected.deliver(fresh(spam(500), age=3600)), unconnected.deliver(fresh(spam(501)))
     later = time.time() + 2 * memory.FIRST_SYNC_PAUSE
     monkeypatch.setattr(time, "time", lambda: later)
     backdated = unconnected.add(spam(502))
@@ -150,6 +151,8 @@ def test_nothing_moves_until_some_of_the_accounts_own_mail_is_learnt(spam_filter
     assert unconnected.deliver(fresh(spam(500))).folder == "INBOX"
     assert log.log()[0].state is State.TRIAL
     assert unconnected.notices[-1] in unconnected.ask("status")["accounts"][0]["warnings"]
+    assert "trial" in unconnected.on_folder("sort", "INBOX")["question"]
+    assert unconnected.within("Spam") == []
 
 
 def test_marks_teach_once_and_move_both_ways(addon, trained):
@@ -190,16 +193,48 @@ def test_a_rescued_message_stays(addon, trained, how):
         ("INBOX", "Spam", False, None),
         ("Spam", "Lists", True, Label.HAM),
         ("Spam", "Trash", True, None),
+        ("Spam", "Trash/2026", True, None),
+        ("Spam", "[Gmail]/All Mail", True, None),
         ("Spam", "Old spam", True, None),
         ("INBOX", "Lists", True, None),
     ],
 )
 def test_what_a_move_teaches(addon, trained, source, target, selected, taught):
-    addon.folders["Old spam"] = []
+    addon.folders |= {"Old spam": [], "Trash/2026": [], "[Gmail]/All Mail": ["archives"]}
     addon.connect()
     mail = addon.add(spam(500), folder=source)
     addon.move(mail, target, selected)
     assert (mail.folder, label(trained, mail)) == (target, taught)
+
+
+def test_what_thunderbirds_filter_moves_teaches_nothing_though_it_is_selected(addon, trained):
+    new, selected, other = (addon.add(spam(number), junk=True) for number in (500, 501, 502))
+    addon.move(new, "Spam", arriving=True)
+    addon.move_all([(selected, True), (other, False)], "Spam")
+    assert trained.store.examples.counts() == (100, 100)
+
+
+def test_emptying_junk_into_another_folder_teaches_nothing(addon, trained):
+    junk = [addon.add(spam(500 + number), folder="Spam") for number in range(MASS_RESCUE + 1)]
+    addon.move_all([(mail, True) for mail in junk], "Lists")
+    assert trained.store.examples.counts() == (100, 100)
+
+
+def test_a_copy_teaches_nothing_and_is_not_taken_for_the_original(addon, trained, log):
+    mail = addon.deliver(spam(500))
+    addon.move_all([(mail, True)], "Lists", copied=True)
+    assert label(trained, mail) is None
+    marks.undo(trained.store, log.log()[0].id)
+    addon.poll()
+    assert [one.folder for one in addon.mail[1:]] == ["INBOX", "Lists"]
+
+
+def test_what_was_in_junk_is_no_delivery_when_another_client_rescues_it(trained, unconnected):
+    mail = unconnected.add(fresh(spam(500)), folder="Spam")
+    unconnected.connect()
+    mail.folder = "INBOX"
+    unconnected.offer()
+    assert mail.folder == "INBOX"
 
 
 def test_thunderbirds_button_teaches_but_its_filter_does_not(addon, trained):
@@ -245,6 +280,67 @@ def test_a_move_that_a_crash_interrupted_is_finished_once(addon, log):
     assert [one.state for one in log.log()] == [State.DROPPED, State.DONE]
 
 
+@pytest.fixture
+def interrupted(addon):
+    """A message whose move to Junk is in the journal, and a host that has started since."""
+    mail = addon.add(spam(500))
+    addon.ask("finish", job=addon.begin("arrivals", [mail]))
+    addon.connect()
+    return mail
+
+
+def test_a_mark_overrules_an_interrupted_move(addon, interrupted):
+    addon.mark(interrupted, "ham")
+    addon.poll()
+    assert interrupted.folder == "INBOX"
+
+
+def test_an_interrupted_move_can_be_undone(addon, interrupted, trained, log):
+    marks.undo(trained.store, log.log()[0].id)
+    addon.poll()
+    addon.poll()
+    assert interrupted.folder == "INBOX"
+
+
+def test_a_move_that_was_made_but_never_reported_is_no_lesson(addon, interrupted, trained, log, monkeypatch):
+    monkeypatch.setattr(searches, "PAUSE", 0)
+    interrupted.folder = "Spam"
+    for _ in range(searches.TRIES + 1):
+        addon.poll()
+    addon.on_folder("train", "Spam", "spam")
+    assert (log.log()[0].state, label(trained, interrupted)) == (State.DONE, None)
+
+
+def test_undo_leaves_a_deleted_message_deleted(addon, trained, log):
+    mail = addon.deliver(spam(500))
+    addon.move(mail, "Trash")
+    marks.undo(trained.store, log.log()[0].id)
+    addon.poll()
+    assert (mail.folder, log.log()[0].state) == ("Trash", State.DROPPED)
+
+
+def test_a_message_that_trips_a_bug_does_not_stop_the_rest(addon, monkeypatch):
+    odd, bad = addon.add(ham(500)), addon.add(spam(500))
+    judge = Filter.judge
+
+    def fragile(self, messages):
+        assert Message(odd.raw).identity not in [message.identity for message in messages]
+        return judge(self, messages)
+
+    monkeypatch.setattr(Filter, "judge", fragile)
+    addon.offer()
+    assert (odd.tags, bad.folder) == (UNSURE, "Spam")
+
+
+def test_a_tag_given_during_a_sort_is_kept(addon, trained):
+    trained.store.settings.set_cutoffs(Cutoffs(0, 1))
+    mail = addon.add(ham(500))
+    job = addon.begin("sort", [mail])
+    mail.tags = ["$label1"]
+    addon.consult("finish", job=job)
+    assert mail.tags == ["$label1", *UNSURE]
+
+
 def test_a_move_that_fails_is_reported(addon, log):
     (action,) = addon.ask("finish", job=addon.begin("arrivals", [addon.add(spam(500))]))["actions"]
     addon.consult("settle", done=[], failed=[action["ticket"]])
@@ -273,10 +369,10 @@ def test_a_mark_in_the_window_moves_that_very_message(addon, trained):
 
 
 def test_a_wanted_move_of_a_message_that_has_gone_is_given_up(addon, trained, log, monkeypatch):
-    monkeypatch.setattr(orders, "SEARCH_PAUSE", 0)
+    monkeypatch.setattr(searches, "PAUSE", 0)
     addon.mail.remove(addon.deliver(spam(500)))
     marks.undo(trained.store, log.log()[0].id)
-    for _ in range(orders.SEARCHES + 1):
+    for _ in range(searches.TRIES + 1):
         addon.poll()
     assert log.log()[0].state is State.DROPPED
 
@@ -301,6 +397,45 @@ def test_a_surge_is_held_until_it_is_released(addon, flood, log):
     addon.poll()
     addon.poll()
     assert addon.within("INBOX") == flood[:1]
+
+
+def test_a_release_leaves_what_has_since_been_read_or_filed(addon, flood, log):
+    addon.offer()
+    flood[0].read = True
+    addon.move(flood[1], "Lists")
+    log.release(ADDRESS)
+    addon.poll()
+    assert [mail.folder for mail in flood[:3]] == ["INBOX", "Lists", "Spam"]
+
+
+def test_the_options_page_takes_no_orders_from_a_sort(addon, flood):
+    first = addon.ask("finish", job=addon.begin("sort", flood), agreed=True)["actions"]
+    addon.ask("filter", key="profile/account1", filtered=True)
+    assert len(first + addon.ask("settle", done=[], failed=[])["actions"]) == len(flood)
+
+
+def test_an_untrained_filter_sorts_no_folder_and_its_doubts_bar_no_training(spam_filter, unconnected):
+    unconnected.connect()
+    mail = unconnected.deliver(fresh(ham(500)))
+    assert mail.tags == UNSURE
+    with pytest.raises(Problem, match="Everything is unsure"):
+        unconnected.on_folder("sort", "INBOX")
+    unconnected.on_folder("train", "INBOX", "ham")
+    assert (label(spam_filter, mail), mail.tags) == (Label.HAM, [])
+
+
+@pytest.mark.parametrize(
+    ("folder", "kind", "asks"),
+    [("INBOX", "spam", True), ("Spam", "ham", True), ("INBOX", "ham", False), ("Lists", "spam", False)],
+)
+def test_training_that_looks_like_a_slip_asks_first(addon, folder, kind, asks):
+    assert bool(addon.ask("begin", kind="train", folders=[folder_id(folder)], label=kind)["question"]) == asks
+
+
+def test_a_sort_counts_what_could_not_be_read(addon):
+    job = addon.begin("sort", [])
+    addon.ask("gather", job=job, messages=[], total=3)
+    assert "could not read 3" in addon.ask("finish", job=job)["summary"]
 
 
 def test_sorting_a_folder_asks_before_a_surge(addon, flood):
@@ -340,10 +475,12 @@ def test_the_window_trains_from_thunderbirds_folders(spam_filter, unconnected):
     link.request_training({account.key: {one.id: one.suggested for one in account.folders if one.suggested}})
     errand = unconnected.poll()
     assert unconnected.poll()["lessons"] == []
-    job = unconnected.ask("begin", kind="train", errand=errand["errand"], total=60)
+    job = unconnected.ask("begin", kind="train", errand=errand["errand"])["job"]
     for lesson in errand["lessons"]:
         mail = unconnected.within(lesson["folder"].removeprefix(folder_id("")))
-        unconnected.ask("gather", job=job, label=lesson["label"], messages=[one.whole() for one in mail])
+        unconnected.ask(
+            "gather", job=job, label=lesson["label"], messages=[one.whole() for one in mail], total=60
+        )
         assert not link.training().finished
     unconnected.ask("finish", job=job)
     assert link.training()[:3] == (60, 60, True)
@@ -354,7 +491,7 @@ def test_the_window_trains_from_thunderbirds_folders(spam_filter, unconnected):
 def test_the_window_can_cancel_its_training(addon, trained):
     link = Link(trained.store)
     link.request_training({"profile/account1": {folder_id("INBOX"): Label.HAM}})
-    job = addon.ask("begin", kind="train", errand=addon.poll()["errand"], total=1)
+    job = addon.ask("begin", kind="train", errand=addon.poll()["errand"])["job"]
     link.cancel_training()
     assert addon.ask("gather", job=job, label="ham", messages=[addon.mail[0].whole()]) == {"stop": True}
     assert trained.store.examples.counts() == (100, 100)

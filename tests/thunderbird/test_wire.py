@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spamtrainer.thunderbird.host import serve
 from spamtrainer.thunderbird.requests import PROTOCOL, Request
+from spamtrainer.thunderbird.server import serve
 from spamtrainer.thunderbird.wire import REQUEST_LIMIT
 from tests.thunderbird.addon import HostProcess, Refused, frame
 

@@ -7,7 +7,8 @@ type Header = messenger.messages.MessageHeader;
 interface Action {
   id: number;
   junk: boolean | null;
-  tags: string[] | null;
+  /** Those to add or remove. */
+  tags: Record<string, boolean>;
   /** A folder's id, or the names to try in creating one. */
   move: string | { account: string; names: string[] } | null;
   /** The move's number in the journal. */
@@ -24,7 +25,7 @@ interface Orders {
 
 interface Watch {
   folder: string;
-  role: "inbox" | "sent";
+  role: "inbox" | "junk" | "sent";
   /** Whether the host has yet to hear what was there at the start. */
   baseline: boolean;
   since: number;

@@ -1,9 +1,11 @@
 // Telling the host about accounts and new mail, and catching up on what it missed.
 
 import { ask } from "./host.js";
-import { all, batches, consult, describe, queue, read, size, sleep } from "./mail.js";
+import { all, batches, describe, HEADERS_AT_ONCE, listed, read, size } from "./mail.js";
+import { consult } from "./orders.js";
+import { queue } from "./turns.js";
+import { sleep } from "./waiting.js";
 
-const HEADERS_AT_ONCE = 1000;
 const SETTLE_MS = 2000;
 
 /** The inbox messages that the host has dealt with. */
@@ -32,21 +34,28 @@ export async function reportAccounts() {
   if (!(await messenger.messages.tags.list()).some(({ key }) => key === tag.key)) {
     await messenger.messages.tags.create(tag.key, tag.name, tag.color);
   }
-  for (const { folder } of wanted.filter(({ baseline }) => baseline)) {
+  for (const { folder, role } of wanted.filter(({ baseline }) => baseline)) {
     const empty = !(await size(folder));
-    for (const batch of batches(await unread(folder), HEADERS_AT_ONCE)) {
-      await ask("baseline", { messages: batch.map(describe) });
+    await reportOld(await unread(folder));
+    if (role === "inbox") {
+      await ask("start", { folder, empty });
     }
-    await ask("start", { folder, empty });
   }
   watches = new Map(wanted.map((watch) => [watch.folder, watch]));
 }
 
-/** @param {string} folderId */
-const unread = (folderId) => all(messenger.messages.query({ folderId, read: false, messagesPerPage: 1000 }));
+/** @param {string} folder */
+const unread = (folder) => listed(folder, { read: false });
+
+/** @param {Header[]} messages */
+async function reportOld(messages) {
+  for (const batch of batches(messages, HEADERS_AT_ONCE)) {
+    await ask("baseline", { messages: batch.map(describe) });
+  }
+}
 
 export function catchUp() {
-  watches.forEach((watch) => queue(() => sweep(watch)));
+  watches.forEach((watch) => watch.role === "junk" || queue(() => sweep(watch)));
 }
 
 /** @param {Watch} watch */
@@ -56,7 +65,7 @@ async function sweep({ folder, role, since }) {
     await offer(await unread(folder));
     return;
   }
-  const sent = await all(messenger.messages.query({ folderId: folder, fromDate: new Date(since * 1000) }));
+  const sent = await listed(folder, { fromDate: new Date(since * 1000) });
   const recipients = new Set(sent.flatMap((mail) => [...mail.recipients, ...mail.ccList, ...mail.bccList]));
   for (const batch of batches([...recipients], HEADERS_AT_ONCE)) {
     await ask("sent", { folder, recipients: batch });
@@ -73,7 +82,7 @@ async function offer(messages) {
     (await ask("offer", { messages: batch.map(describe) })).forEach(wanted.add, wanted);
   }
   if (wanted.size) {
-    const job = await ask("begin", { kind: "arrivals" });
+    const { job } = await ask("begin", { kind: "arrivals" });
     for (const ids of batches([...wanted])) {
       const whole = await read(ids);
       await ask("gather", { job, messages: whole });
@@ -85,18 +94,45 @@ async function offer(messages) {
   unknown.filter(({ id }) => !wanted.has(id)).forEach(({ id }) => known.add(id));
 }
 
-messenger.messages.onNewMailReceived.addListener(async ({ id = "" }, list) => {
+/**
+ * @param {messenger.folders.MailFolder} folder
+ * @param {unknown} list
+ */
+async function receive({ id = "", specialUse }, list) {
   const messages = await all(list);
-  messages.forEach((message) => arriving.add(message.id));
+  // Thunderbird's filter leaves its own Junk folder alone.
+  if (!specialUse?.includes("junk")) {
+    messages.forEach((message) => arriving.add(message.id));
+  }
   const grown = growth.get(id);
   if (grown) {
     grown.unannounced -= messages.length;
   }
-  const sorted = queue(async () => watches.get(id)?.role === "inbox" && offer(messages));
+  const reported = queue(async () => {
+    const role = watches.get(id)?.role;
+    // What is in Junk now may be rescued in another mail client, and then looks like a delivery.
+    return role === "inbox" ? offer(messages) : role === "junk" && reportOld(messages);
+  });
   // That filter began before we did, and reads no more than we do. Elsewhere we can only give it time.
-  await (watches.has(id) ? Promise.race([sorted, sleep(60_000)]) : sleep(10_000));
+  await (watches.get(id)?.role === "inbox" ? Promise.race([reported, sleep(60_000)]) : sleep(10_000));
   await sleep(1000);
   messages.forEach((message) => arriving.delete(message.id));
+}
+
+messenger.messages.onNewMailReceived.addListener(receive, true);
+
+/** Catching up would take these for deliveries, were they not reported. @type {Header[]} */
+const markedUnread = [];
+
+messenger.messages.onUpdated.addListener((message, { read }) => {
+  if (read === false && markedUnread.push(message) === 1) {
+    /** @type {Header[] | undefined} */
+    let taken;
+    queue(() => {
+      taken ??= markedUnread.splice(0);
+      return reportOld(taken.filter(({ folder }) => watches.get(folder?.id ?? "")?.role === "inbox"));
+    });
+  }
 });
 
 // Thunderbird does not announce a message whose Message-ID it has seen, nor one that was sent.

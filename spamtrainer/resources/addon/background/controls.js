@@ -2,7 +2,9 @@
 
 import { ask, host, persist } from "./host.js";
 import { Job } from "./jobs.js";
-import { all, batches, consult, notify, queue, read } from "./mail.js";
+import { all, batches, read } from "./mail.js";
+import { consult } from "./orders.js";
+import { notify, queue } from "./turns.js";
 
 const TITLES = { spam: "Spam", ham: "Not Spam" };
 
@@ -51,13 +53,15 @@ const asked = new Map();
 async function showVerdict({ id: tabId = 0 }) {
   const turn = (asked.get(tabId) ?? 0) + 1;
   asked.set(tabId, turn);
-  const show = (/** @type {string} */ title, /** @type {string} */ icon) => {
+  const show = async (/** @type {string} */ title, /** @type {string} */ icon) => {
     if (asked.get(tabId) === turn) {
-      messenger.messageDisplayAction.setTitle({ tabId, title });
-      messenger.messageDisplayAction.setIcon({ tabId, path: `/icons/${icon}.svg` });
+      await Promise.all([
+        messenger.messageDisplayAction.setTitle({ tabId, title }),
+        messenger.messageDisplayAction.setIcon({ tabId, path: `/icons/${icon}.svg` }),
+      ]);
     }
   };
-  show("spamtrainer", "spamtrainer");
+  await show("spamtrainer", "spamtrainer");
   const shown = await all(messenger.messageDisplay.getDisplayedMessages(tabId));
   if (shown.length === 1) {
     /** @type {Verdict | undefined} */
@@ -66,7 +70,7 @@ async function showVerdict({ id: tabId = 0 }) {
       return message && ask("verdict", { message });
     });
     if (verdict) {
-      show(verdict.headline, verdict.kind);
+      await show(verdict.headline, verdict.kind);
     }
   }
 }
@@ -76,8 +80,9 @@ export async function showVerdicts() {
   await Promise.allSettled(tabs.flatMap((tab) => [showButton(tab), showVerdict(tab)]));
 }
 
-messenger.mailTabs.onSelectedMessagesChanged.addListener(showButton);
-messenger.messageDisplay.onMessagesDisplayed.addListener(showVerdict);
+// A tab may close at any moment.
+messenger.mailTabs.onSelectedMessagesChanged.addListener((tab) => showButton(tab).catch(console.warn));
+messenger.messageDisplay.onMessagesDisplayed.addListener((tab) => showVerdict(tab).catch(console.warn));
 messenger.notifications.onClicked.addListener(() => messenger.runtime.openOptionsPage());
 
 messenger.action.onClicked.addListener(async (tab) => {
@@ -120,7 +125,7 @@ messenger.menus.onClicked.addListener(async ({ menuItemId: id, selectedMessages,
     const { title, label } = FOLDER_MENU[id];
     const job = new Job(`${title}: ${selectedFolders.map(({ name }) => name).join(", ")}`);
     job.show();
-    await job.run(label ? "train" : "sort", selectedFolders.map(({ id = "" }) => ({ folder: id, label, limit: null })));
+    await job.run(label, selectedFolders.map(({ id = "" }) => id));
     await showVerdicts();
   }
 });

@@ -1,7 +1,10 @@
 // Training from whole folders and sorting them, with progress.
 
 import { ask, host, HostDown, persist } from "./host.js";
-import { all, batches, consult, inTurn, read, size, sleep } from "./mail.js";
+import { batches, listed, read, size } from "./mail.js";
+import { consult } from "./orders.js";
+import { inTurn } from "./turns.js";
+import { sleep } from "./waiting.js";
 
 /** @type {Map<string, Job>} */
 export const jobs = new Map();
@@ -35,11 +38,13 @@ export class Job {
   }
 
   /**
-   * @param {"train" | "sort"} kind
-   * @param {Lesson[]} lessons
+   * @param {Label | null} label What to train them as; null to sort them.
+   * @param {string[]} folders
    */
-  async run(kind, lessons) {
-    const text = await persist(() => this.#work({ kind }, lessons)).catch((error) => error.message);
+  async run(label, folders) {
+    const what = { kind: label ? "train" : "sort", label };
+    const lessons = folders.map((folder) => ({ folder, label, limit: null }));
+    const text = await persist(() => this.#work(what, lessons)).catch((error) => error.message);
     Object.assign(this.state, { text, phase: "finished" });
   }
 
@@ -60,36 +65,59 @@ export class Job {
    * @returns {Promise<string>}
    */
   async #work(what, lessons) {
-    this.state.text = "Listing the messages…";
+    const { job, question } = await ask("begin", { ...what, folders: lessons.map(({ folder }) => folder) });
+    if (!question || (await this.#confirm(question))) {
+      await this.#gather(job, lessons);
+    }
+    const reply = await this.#finish({ job });
+    return (reply.question ? await this.#finish({ job, agreed: await this.#confirm(reply.question) }) : reply).summary;
+  }
+
+  /** @param {string} text */
+  #confirm(text) {
+    Object.assign(this.state, { text, phase: "asking" });
+    return this.#answer.promise;
+  }
+
+  /**
+   * @param {number} job
+   * @param {Lesson[]} lessons
+   */
+  async #gather(job, lessons) {
+    Object.assign(this.state, { text: "Listing the messages…", phase: "working" });
     const lists = await Promise.all(lessons.map(newest));
     const total = lists.flat().length;
-    const job = await ask("begin", { ...what, total, folders: lessons.map(({ folder }) => folder) });
     let done = 0;
+    let gathering = Promise.resolve();
     for (const [index, { label }] of lessons.entries()) {
-      for (const ids of batches(lists[index])) {
+      for (const batch of batches(lists[index])) {
         if (this.#stopped) {
           break;
         }
-        Object.assign(this.state, { text: `Reading message ${done + 1} of ${total}…`, done, total });
-        const { stop } = await ask("gather", { job, label, messages: await read(ids) });
-        this.#stopped ||= stop;
-        done += ids.length;
+        const text = `Reading message ${(done + 1).toLocaleString()} of ${total.toLocaleString()}…`;
+        Object.assign(this.state, { text, done, total });
+        // Thunderbird reads one batch while the host works on the one before.
+        const [messages] = await Promise.all([read(batch), gathering]);
+        gathering = ask("gather", { job, label, messages, total }).then(({ stop }) => {
+          this.#stopped ||= stop;
+        });
+        done += batch.length;
       }
     }
-    host.onProgress = (activity, done, total) => Object.assign(this.state, { text: `${activity}…`, done, total });
-    let reply = await this.#finish({ job, stopped: this.#stopped });
-    if (reply.question) {
-      Object.assign(this.state, { text: reply.question, phase: "asking" });
-      const agreed = await this.#answer.promise;
-      reply = await this.#finish({ job, agreed, stopped: !agreed });
-    }
-    return reply.summary;
+    await gathering;
   }
 
   /** @param {object} fields */
   #finish(fields) {
     Object.assign(this.state, { text: "Finishing…", total: 0, phase: "working" });
-    return inTurn(() => consult("finish", fields));
+    return inTurn(async () => {
+      host.onProgress = (activity, done, total) => Object.assign(this.state, { text: `${activity}…`, done, total });
+      try {
+        return await consult("finish", { ...fields, stopped: this.#stopped });
+      } finally {
+        host.onProgress = () => {};
+      }
+    });
   }
 }
 
@@ -98,6 +126,10 @@ export class Job {
  * @param {string} folder
  */
 async function synchronise(folder) {
+  const { accountId = "" } = await messenger.folders.get(folder, false);
+  if (["local", "pop3"].includes((await messenger.accounts.get(accountId, false))?.type ?? "")) {
+    return;
+  }
   const tab = await messenger.mailTabs.create({ displayedFolderId: folder });
   for (let known = 0, quiet = 0; quiet < (known ? 3 : 10); ) {
     await sleep(1000);
@@ -112,9 +144,9 @@ async function newest({ folder, limit }) {
   if (!(await size(folder))) {
     await synchronise(folder).catch(console.warn);
   }
-  const messages = await all(messenger.messages.query({ folderId: folder, messagesPerPage: 1000 }));
+  const messages = await listed(folder);
   messages.sort((a, b) => Number(b.date) - Number(a.date));
-  return messages.slice(0, limit ?? Infinity).map(({ id }) => id);
+  return messages.slice(0, limit ?? Infinity);
 }
 
 messenger.windows.onRemoved.addListener((id) => {

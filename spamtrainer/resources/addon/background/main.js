@@ -4,8 +4,10 @@ import { accountsChanged, catchUp, reportAccounts } from "./arrivals.js";
 import { createMenus, mark, showVerdicts } from "./controls.js";
 import { ask, connect, host } from "./host.js";
 import { Job, jobs } from "./jobs.js";
-import { all, batches, consult, describe, notify, queue, read, settle } from "./mail.js";
+import { batches, describe, listed, read } from "./mail.js";
+import { consult, settle } from "./orders.js";
 import "./person.js";
+import { notify, queue } from "./turns.js";
 
 const POLL_MS = 2000;
 
@@ -25,7 +27,7 @@ host.onProblem = () => {
 /** Do what the trainer window has asked for since the last time. */
 async function poll() {
   /** @type {Errands} */
-  const { errand, lessons, find, stale } = await consult("poll");
+  const { errand, lessons, find, stale } = await ask("poll");
   if (stale) {
     accountsChanged();
   }
@@ -34,7 +36,7 @@ async function poll() {
   }
   for (const [folderId, sought] of Map.groupBy(find, ({ folder }) => folder)) {
     const messageIds = new Set(sought.map(({ message_id }) => message_id));
-    const messages = await all(messenger.messages.query({ folderId, messagesPerPage: 1000 }));
+    const messages = await listed(folderId);
     for (const batch of batches(messages.filter(({ headerMessageId }) => messageIds.has(headerMessageId)))) {
       await consult("found", { messages: batch.map(describe) });
     }

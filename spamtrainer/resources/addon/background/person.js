@@ -4,11 +4,16 @@
 // A person acts on the messages that are selected or open, and the others do not.
 
 import { arriving } from "./arrivals.js";
-import { all, batches, consult, describe, own, queue, sleep } from "./mail.js";
+import { all, batches, describe, HEADERS_AT_ONCE } from "./mail.js";
+import { consult, own } from "./orders.js";
+import { queue } from "./turns.js";
+import { sleep } from "./waiting.js";
 
 // Moving a message moves the selection on, before the event comes.
 const AFTERGLOW_MS = 5000;
 const PAUSE_MS = 400;
+// The shortest that Thunderbird can be asked about.
+const IDLE_SECONDS = 15;
 
 /** @typedef {{ ids: Promise<Set<number>>, until: number }} Selection */
 /** @type {Map<string, Selection>} */
@@ -29,10 +34,11 @@ function select(place, list) {
   current.set(place, { ids, until: Infinity });
 }
 
-/** The ids of the messages that the person has in hand, as sets. */
-function inHand() {
+/** The ids of the messages that the person has in hand, as sets. One who has walked away has none. */
+async function inHand() {
   const selections = [...current.values(), ...recent].filter(({ until }) => until > Date.now());
-  return Promise.all(selections.map(({ ids }) => ids));
+  const present = (await messenger.idle.queryState(IDLE_SECONDS)) === "active";
+  return present ? Promise.all(selections.map(({ ids }) => ids)) : [];
 }
 
 messenger.mailTabs.onSelectedMessagesChanged.addListener((tab, list) => select(`list ${tab.id}`, list));
@@ -85,7 +91,7 @@ async function allAlike(ids, junk) {
 }
 
 async function reportChanges() {
-  for (const batch of batches(await Promise.all(changes.splice(0)), 1000)) {
+  for (const batch of batches(await Promise.all(changes.splice(0)), HEADERS_AT_ONCE)) {
     queue(() => consult("junked", { changes: batch }));
   }
 }
@@ -93,8 +99,9 @@ async function reportChanges() {
 /**
  * @param {unknown} sourceList
  * @param {unknown} targetList
+ * @param {boolean} copied
  */
-async function reportMoves(sourceList, targetList) {
+async function reportMoves(sourceList, targetList, copied) {
   const [sets, sources, targets] = await Promise.all([inHand(), all(sourceList), all(targetList)]);
   const byMessageId = new Map(sources.map((source) => [source.headerMessageId, source]));
   const ours = new Set(sources.filter(({ id }) => own.moves.delete(id)).map(({ headerMessageId }) => headerMessageId));
@@ -104,12 +111,13 @@ async function reportMoves(sourceList, targetList) {
       message: describe(target),
       source: source?.folder?.id ?? "",
       selected: !ours.has(target.headerMessageId) && sets.some((ids) => ids.has(source?.id ?? 0)),
+      arriving: arriving.has(source?.id ?? 0),
     };
   });
-  for (const batch of batches(moves, 1000)) {
-    queue(() => consult("moved", { moves: batch }));
+  for (const batch of batches(moves, HEADERS_AT_ONCE)) {
+    queue(() => consult("moved", { moves: batch, total: moves.length, copied }));
   }
 }
 
-messenger.messages.onMoved.addListener(reportMoves);
-messenger.messages.onCopied.addListener(reportMoves);
+messenger.messages.onMoved.addListener((sources, targets) => reportMoves(sources, targets, false));
+messenger.messages.onCopied.addListener((sources, targets) => reportMoves(sources, targets, true));

@@ -16,7 +16,7 @@ function show(state) {
   byId("title").textContent = state.title;
   byId("text").textContent = state.text;
   byId("yes").hidden = state.phase !== "asking";
-  byId("no").textContent = { working: "Stop", asking: "Leave them", finished: "Close" }[state.phase];
+  byId("no").textContent = { working: "Stop", asking: "No", finished: "Close" }[state.phase];
   bar.hidden = state.phase !== "working";
   if (state.total) {
     bar.value = state.done / state.total;

@@ -32,7 +32,6 @@ CREATE TABLE thunderbird_places (
     key BLOB NOT NULL,
     message_id TEXT NOT NULL,
     folder TEXT NOT NULL,
-    seen_at INTEGER NOT NULL,
     PRIMARY KEY (identity, account)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX thunderbird_places_by_key ON thunderbird_places (key);
