@@ -1,6 +1,7 @@
 """The pictures in the docs, taken of the demo: `python -m tests.screenshots`.
 
 The options show the same pages on real mail, in the dark or on a display, for a look before a release.
+The docs' pictures use Noto Sans and Noto Color Emoji, if these are installed.
 """
 
 import argparse

@@ -70,10 +70,10 @@ def _invented() -> tuple[list[Sample], list[Sample], Iterator[Sample]]:
 
 def _real(folder: Path) -> tuple[list[Sample], list[Sample], Iterator[Sample]]:
     corpus = read_corpus(folder)
-    # A stretch of a corpus may hold only one kind, so take the first of each kind.
+    shuffled = Random(0).sample(range(len(corpus)), len(corpus))  # a stretch may hold only one kind
     filed: set[int] = set()
     for label in Label:
-        positions = [position for position, each in enumerate(corpus.labels) if each is label]
+        positions = [position for position in shuffled if corpus.labels[position] is label]
         filed.update(positions[: min(len(positions), FILED_FROM_CORPUS) // 2 or 1])
 
     def samples(positions: Iterable[int]) -> Iterator[Sample]:

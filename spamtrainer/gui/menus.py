@@ -21,7 +21,7 @@ class Menus:
         self._window = window
         self._session = session = window.session
         new = partial(action, window)
-        self.sort = new("Sort &now", session.servers.sort_now, "F5")
+        self.sort = new("Sort &now", session.sort_now, "F5")
         self.pause = new("&Pause sorting", lambda: session.servers.set_paused(not session.servers.paused))
         self.pause.setCheckable(True)
         self.quit = new("&Quit", window.quit, "Ctrl+Q")

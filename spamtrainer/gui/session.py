@@ -42,6 +42,8 @@ class Session(QObject):
     theme_changed = Signal()
     page_wanted = Signal(str)
     setup_wanted = Signal(object)
+    sort_wanted = Signal()
+    """The user has chosen Sort now."""
     resort_wanted = Signal()
     said = Signal(str)
     failed = Signal(str)
@@ -149,6 +151,10 @@ class Session(QObject):
         """Teach, and move each message to where its label says. Offline, the move waits."""
         text = f"Mark as {words.KIND[label].lower()}"
         return self.perform(text, teaching.Marks(rows, label, self.open_filter))
+
+    def sort_now(self) -> None:
+        self.servers.sort_now()
+        self.sort_wanted.emit()
 
     def forget(self, rows: Sequence[Row]) -> Job[None]:
         job = self.perform("Forget", teaching.Forgetting(rows))

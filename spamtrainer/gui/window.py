@@ -60,10 +60,11 @@ class MainWindow(QMainWindow):
         session.setup_wanted.connect(self.guide)
         session.resort_wanted.connect(self._offer_moves)
         session.status_changed.connect(self._follow_status)
+        session.sort_wanted.connect(self._await_report)
         session.servers.sorted.connect(self._report)
         if not self.restoreGeometry(habits.saved_layout(session.memory, "geometry")):
             self.resize(QSize(1240, 780).boundedTo(self.screen().availableSize() * 0.94))
-        self._greeted = False
+        self._greeted = self._report_awaited = False
         self.go("mail").setFocus()
 
     def go(self, name: str) -> Page:
@@ -185,6 +186,10 @@ class MainWindow(QMainWindow):
 
         offer_moves(self, self.session)
 
+    def _await_report(self) -> None:
+        self._report_awaited = True
+        self.session.say("Looking for new mail…")
+
     def _report(self, outcome: "Outcome") -> None:
         news = (
             outcome.junked and f"Moved {words.count(outcome.junked)} to Junk.",
@@ -192,5 +197,6 @@ class MainWindow(QMainWindow):
             outcome.learnt and f"Learnt from {words.count(outcome.learnt)} that you moved or answered.",
             *outcome.notes,
         )
-        if text := " ".join(part for part in news if part):
-            self.session.say(text)
+        if (text := " ".join(part for part in news if part)) or self._report_awaited:
+            self.session.say(text or "No new spam.")
+        self._report_awaited = False

@@ -1,6 +1,7 @@
 """Numbers, dates and errors as the window says them."""
 
 import logging
+import math
 import re
 from datetime import datetime
 
@@ -19,9 +20,10 @@ def count(number: int, noun: str = "message") -> str:
 
 
 def score(value: float, digits: int = 3) -> str:
-    """Never rounded to a certainty that it does not have."""
-    shown = min(max(value, 10**-digits), 1 - 10**-digits)
-    return f"{'<' if value < shown else '>' if value > shown else ''}{shown:.{digits}f}"
+    """Never rounded to a certainty that it does not have, nor up to a cutoff that it does not reach."""
+    steps = 10**digits
+    shown = min(max(math.floor(round(value * steps, 6)), 1), steps - 1) / steps
+    return f"{'<' if value < 1 / steps else '>' if value > 1 - 1 / steps else ''}{shown:.{digits}f}"
 
 
 def score_change(before: float, after: float) -> str:

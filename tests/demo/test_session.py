@@ -11,8 +11,10 @@ from spamtrainer.demo import session
 from spamtrainer.demo.mail import ADDRESS, generate
 from spamtrainer.imap import secrets
 from spamtrainer.imap.signin import connect
+from spamtrainer.mail.message import Message
 from spamtrainer.store.accounts import Accounts
 from spamtrainer.store.store import Store
+from tests import samples
 from tests.imap.standins import SmallKeyring
 from tests.servers import wait_until
 
@@ -48,6 +50,16 @@ def test_a_corpus_is_shared_between_training_the_inbox_and_new_mail(tmp_path):
         learnt = store.examples.counts()
         assert min(learnt) > 5
         assert wait_until(lambda: connection.status("INBOX").exists == 40 - sum(learnt) >= 20)
+
+
+def test_a_corpus_is_sampled_throughout(tmp_path):
+    for label, make in (("ham", samples.ham), ("spam", samples.spam)):
+        samples.folder(tmp_path / "corpus" / label, map(make, range(40)))
+    last = [
+        Message(make(number)).identity for make in (samples.ham, samples.spam) for number in range(30, 40)
+    ]
+    with session.demo(tmp_path / "corpus") as home, Store(home) as store:
+        assert len(store.examples.find(last)) >= 5
 
 
 def test_a_missing_corpus(cli, tmp_path):

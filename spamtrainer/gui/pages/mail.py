@@ -12,6 +12,7 @@ from spamtrainer.gui.widgets.banner import Banner
 from spamtrainer.gui.widgets.browser import MessageBrowser
 from spamtrainer.gui.widgets.folders import FolderList
 from spamtrainer.gui.widgets.plain import Line, button, column, enlarge, panel, row, search_field
+from spamtrainer.verdict import Verdict
 
 
 class MailPage(Page):
@@ -22,7 +23,7 @@ class MailPage(Page):
         self.count = Line(muted=True)
         self.search = search_field("Search this folder")
         self.bodies = QCheckBox("In the text too")
-        self.sort = button("Sort now", session.servers.sort_now, "sort")
+        self.sort = button("Sort now", session.sort_now, "sort")
         self.sort.setToolTip("Look for new mail and sort it (F5)")
         self.advice = Banner(closable=False)
         self.browser = MessageBrowser(session, name="Mail")
@@ -46,6 +47,7 @@ class MailPage(Page):
         self.listing.counted.connect(self._show_count)
         session.accounts_changed.connect(self._open)
         session.mail_changed.connect(self.invalidate)
+        session.sort_wanted.connect(self._offer_old_spam)
         session.status_changed.connect(self._advise)
         self._open()
         self._advise()
@@ -105,6 +107,15 @@ class MailPage(Page):
             self.advice.say(text, ("Learn from folders…", self._learn))
         else:
             self.advice.hide()
+
+    def _offer_old_spam(self) -> None:
+        """Sorting leaves mail that was there already, which would look like a failure with spam in view."""
+        place = self.folders.current()
+        account = self.session.account(place.address) if place else None
+        watched = place and account and place.folder in account.watched
+        spam = any(row.verdict is Verdict.SPAM and not row.taught for row in self.browser.table.rows)
+        if watched and spam and self.isVisible():
+            self.session.offer_resort()
 
     def _learn(self) -> None:
         if place := self.folders.current():

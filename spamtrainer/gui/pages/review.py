@@ -24,7 +24,7 @@ _WHY = {
     Kind.SUSPECT: "Moved by another filter?",
     Kind.UNSURE: "Unsure",
     Kind.MOVED: "Moved, but a close call",
-    Kind.DOUBTFUL: "Taught wrongly?",
+    Kind.DOUBTFUL: "Taught as {}: rightly?",
     Kind.KEPT: "Kept as good",
 }
 
@@ -32,11 +32,12 @@ _WHY = {
 def _rows(spam_filter: "Filter") -> list[Row]:
     items = queue(spam_filter)
     examples = spam_filter.store.examples.find(item.identity for item in items)
+    labels = {identity: example.label for identity, example in examples.items()}
     return [
         Row(
             *(item.sender, "", item.subject, item.at, item.identity, item.score),
-            taught=examples[item.identity].label if item.identity in examples else None,
-            note=_WHY[item.kind],
+            taught=(taught := labels.get(item.identity)),
+            note=_WHY[item.kind].format(words.KIND.get(taught or "", "").lower()),
             reason=item.reason,
             item=item,
         )

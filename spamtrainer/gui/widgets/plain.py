@@ -1,11 +1,12 @@
 """Small widgets in which text stays text. Qt would otherwise read markup in labels and tooltips."""
 
 import html
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QAction, QFont, QFontMetricsF, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -61,9 +62,10 @@ class Line(QLabel):
 
 def draw_line(painter: QPainter, box: QRect, text: str) -> None:
     """Cut short to fit, on the font's own baseline. Qt would shift it for an emoji from a taller font."""
-    metrics = painter.fontMetrics()
-    baseline = box.top() + (box.height() - metrics.height()) // 2 + metrics.ascent()
-    painter.drawText(box.left(), baseline, metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
+    metrics = QFontMetricsF(painter.font())
+    top = box.top() + box.height() // 2 - math.ceil(metrics.height()) // 2  # as Qt centres a cell's text
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.drawText(QPointF(box.left(), top + metrics.ascent()), text)
 
 
 def enlarge(widget: W, scale: float) -> W:

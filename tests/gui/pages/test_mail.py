@@ -2,11 +2,11 @@ import socket
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QRect, QSize, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QTextDocumentFragment
+from PySide6.QtGui import QDropEvent, QFont, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu
 
-from spamtrainer.gui import listing
+from spamtrainer.gui import listing, words
 from spamtrainer.gui.rows import Row
 from spamtrainer.gui.widgets.columns import SUBJECT
 from spamtrainer.gui.widgets.preview import LINKS, SOURCE, WHY
@@ -56,6 +56,22 @@ def test_the_menu_orders_the_list_as_its_headings_do(box, inbox, window):
     assert order_by_score() == [True, False, True, False]
 
 
+def test_sort_now_answers_and_offers_to_move_old_spam_that_is_in_view(box, inbox, window):
+    click(inbox, "Sort now")
+    until(lambda: window.status.news.text() == "No new spam.")
+    assert box.count() == 4
+    click(question(window), "Move 2 messages")
+    until(lambda: box.count() == 2)
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(0, "<0.001"), (0.001, "0.001"), (0.29, "0.290"), (0.9947, "0.994"), (0.999, "0.999"), (1, ">0.999")],
+)
+def test_a_score_is_never_shown_as_more_than_it_is(value, shown):
+    assert words.score(value) == shown
+
+
 def test_select_all_follows_the_focus(box, inbox, window):
     text = inbox.browser.preview.text
     until(text.toPlainText)
@@ -68,9 +84,11 @@ def test_select_all_follows_the_focus(box, inbox, window):
     assert len(inbox.browser.selected()) == 4
 
 
-def test_an_emoji_leaves_its_line_level_with_the_others(qtbot):
+@pytest.mark.parametrize("size", [9, 10, 11, 12])
+def test_an_emoji_leaves_its_line_level_with_the_others(qtbot, size):
     table = MessageTable([SUBJECT])
     qtbot.addWidget(table)
+    table.setFont(QFont("Noto Sans", size))  # its fallbacks are taller, where they are installed
     table.setAlternatingRowColors(False)
     table.set_rows(Row("", "", f"Level text{end}", 0, end.encode()) for end in ("", " 💰", " ཀྵྐ"))
     boxes = (table.visualRect(table.source.index(number, 0)) for number in range(3))

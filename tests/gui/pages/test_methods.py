@@ -97,7 +97,7 @@ def test_switching_takes_one_click_rebuilds_and_can_be_undone(page, trained, ses
 def test_a_method_that_misfiles_good_mail_is_questioned_first(page, trained, settle):
     select(page, "bernoulli")
     click(page, "Use this method")
-    assert "more good mail to Junk" in question(page).text()
+    assert "misfiles far more good mail" in question(page).text()
     click(question(page), "Cancel")
     settle()
     assert trained.recipe.name == DEFAULT
@@ -107,7 +107,7 @@ def test_a_comparison_gives_grounds_for_caution(trained):
     graham = Recipe.of("graham")
     good, bad = evaluate(trained.store.examples.by_arrival(), [FISHER, graham], Plan())
     bad = SimpleNamespace(recipe=graham, outcome=bad.distribution.outcome(Cutoffs(0, 0)))
-    assert caution(graham, FISHER, [good, bad]).startswith("Every good message tested would go to Junk.")
+    assert "Every good message tested would go to Junk." in caution(graham, FISHER, [good, bad])
     assert not caution(FISHER, graham, [good, bad])
     assert not caution(graham, FISHER, [])
 

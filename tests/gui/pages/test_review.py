@@ -66,3 +66,10 @@ def test_a_reminder_comes_once_a_week(unsure, window):
     click(window.notices, "Review")
     window.session.status_changed.emit()
     assert window.notices.tip.isHidden()
+
+
+def test_a_doubtful_example_says_what_it_was_taught_as(trained, window):
+    trained.train([(samples.spam(500), Label.HAM)])
+    browser = window.go("review").browser
+    select(browser, samples.spam(500))
+    assert browser.selected()[0].note == "Taught as good: rightly?"

@@ -183,3 +183,11 @@ def test_thunderbird_users_reach_the_cutoffs_with_no_account(window, home, spam_
     until(window.go("cutoffs").picker.isVisible)
     window.go("mail")
     until(lambda: "Your mail is in Thunderbird" in shown_text(window))
+
+
+def test_tab_reaches_what_a_failure_offers_before_cancel(mailbox, window):
+    step = enter_account(window, replace(mailbox.account, ca_file=""), mailbox.password)
+    offer = until(lambda: find_button(step, "See certificate"))
+    step.command.setFocus()
+    press(window, "Tab")
+    assert offer.hasFocus()

@@ -51,8 +51,8 @@ def caution(recipe: Recipe, in_use: Recipe, reports: Sequence[Report]) -> str:
     sentences = []
     if recipe.name in _FOR_STUDY:
         sentences.append(
-            f"{recipe.name} is here for study: on real mail it sends far more good mail to Junk."
+            f"{recipe.name} is here for study: it misfiles far more good mail than the other methods."
         )
     if (outcome := outcomes.get(recipe)) and (risk := risk_to_good_mail(outcome, outcomes.get(in_use))):
-        sentences.append(risk)
-    return " ".join(sentences)
+        sentences.append(f"The comparison shows a risk. {risk}")
+    return "\n\n".join(sentences)

@@ -98,6 +98,7 @@ class SendersTab(QWidget):
             self.problem.say(str(problem))
             return
         self.entry.clear()
+        (self.entry if typed else self.table).setFocus()  # the button may be about to be disabled
         verb = "Trust" if standing is Standing.TRUSTED else "Block"
         self._change(verb, typed or self._selected(), standing)
 
