@@ -8,7 +8,7 @@ from spamtrainer.verdict import Cutoffs, Label
 Floats = NDArray[np.float64]
 
 _SLOPES, _SHIFTS = (axis.ravel() for axis in np.meshgrid(np.arange(5, 10.1, 0.5), np.arange(-2.5, 2.6, 0.25)))
-_PRIOR = -(((_SLOPES - 7.5) / 1.0) ** 2 + (_SHIFTS / 0.7) ** 2) / 2
+_PRIOR = -(((_SLOPES - 7.5) / 1.0) ** 2 + (_SHIFTS / 0.4) ** 2) / 2
 _SLIPS = 0.01
 """The share of labels taken to be wrong, so that no one of them can flatten the curve."""
 _MEMORY = 0.999
@@ -18,9 +18,17 @@ _TELLING = 1.0
 _HABIT_RATE = 0.05
 _TYPICAL_SHARE = 0.4
 
-_CANDIDATES = np.unique(
-    np.r_[np.arange(1, 100) / 100, 0.001, 0.002, 0.005, 0.993, 0.995, 0.997, 0.998, 0.999]
-)
+_CANDIDATES = {
+    0.001,
+    0.002,
+    0.005,
+    *(step / 100 for step in range(1, 100)),
+    0.993,
+    0.995,
+    0.997,
+    0.998,
+    0.999,
+}
 FALSE_POSITIVE, UNSURE = 10, 0.2
 """What they cost, against 1 for a missed spam. These are SpamBayes' weights."""
 
@@ -78,7 +86,7 @@ def recommend(scores: Floats, spam: NDArray[np.bool_], default: Cutoffs, *, may_
     of_ham, of_spam = np.sort(scores[~spam]), np.sort(scores[spam])
     if not (len(of_ham) and len(of_spam)):
         return default
-    candidates = np.union1d(_CANDIDATES, [default.ham, default.spam])
+    candidates = np.array(sorted(_CANDIDATES | {default.ham, default.spam}))
     usual = int(candidates.searchsorted(default.spam))
     ham_below, spam_below = of_ham.searchsorted(candidates), of_spam.searchsorted(candidates)
     ham_above, spam_above = len(of_ham) - ham_below, len(of_spam) - spam_below

@@ -17,8 +17,6 @@ KEPT = 200
 SAMPLE = 8
 ONE_SIDED = 10
 """After so many marks of spam in a row, the user is taken to mark no good mail."""
-OVERSHOOT = 1.2
-"""Mail that was never learnt rises somewhat more than the examples do."""
 RECOVERY = 0.9
 """How much of the offset is left after a good message has been learnt."""
 
@@ -67,6 +65,6 @@ class Balance:
         before = self._weights.weigh(together).by_zone[-1]
         self._weights.learn(keys, weighing, 1, spared | in_view(keys, View.ROUTE))
         after = self._weights.weigh(together).by_zone[-1]
-        self.offset += OVERSHOOT * float((after - before).mean())
+        self.offset += float((after - before).mean())
         worst = sample[int(after.argmax())]
         self._weights.learn(worst, self._weights.weigh(worst), -1, in_view(worst, View.ROUTE))

@@ -22,11 +22,11 @@ def trace(reading: Reading, keys: Keys, shares: Floats, lexicon: Lexicon) -> lis
     grams = found.opening_keys[0, : max(len(found.openings[0]) - 3, 0)]
     places = keys.searchsorted(np.concatenate((grams, *found.text_keys, *found.detail_keys)))
     each = shares[places] / np.bincount(places)[places]
-    of_grams, of_text, of_details = np.split(each, [len(grams), len(grams) + 3 * len(found.text.starts)])
+    of_grams, of_text, of_details = np.split(each, [len(grams), len(grams) + 2 * len(found.text.starts)])
 
     merged: dict[tuple[str, str], Clue] = {}
     for clue in (
-        *_in_text(reading, found, of_grams, of_text.reshape(3, -1).T, lexicon),
+        *_in_text(reading, found, of_grams, of_text.reshape(2, -1).T, lexicon),
         *_in_details(reading, found, of_details.reshape(2, -1).T, lexicon),
     ):
         first = merged.get(name := (clue.origin, clue.text.lower()))

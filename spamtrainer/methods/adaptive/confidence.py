@@ -13,46 +13,64 @@ CAUTION = 34.0
 ROUTINE = 6.0
 """The same, when a message looks like a code, a receipt or a bounce."""
 DOUBTFUL = 3.0
-"""Caution holds the log-odds back to between this and one more, which is unsure, and no further."""
-HAM_PER_CORRECTION = 10
-"""Someone who marks only what was wrong has seen about this many good messages go right for each mark."""
+"""Caution holds the log-odds back to between this and two more, which is unsure, and no further."""
+SEEN_PER_CORRECTION = 10
+"""Someone who marks only what was wrong has seen about this many messages go right for each mark."""
+SEEN_PER_MARK = 3
+"""Any other mark is worth this many good examples, since it tries the filter on mail as it arrives."""
 ESTABLISHED = 30
 """With fewer examples of either kind, marks are first lessons and not corrections."""
+LEAN = {Label.HAM: 0.12, Label.SPAM: 0.2}
+"""How far margins lean towards a class for each factor of e by which bulk training had more of it."""
 
 
 class Confidence:
     def __init__(self, cutoffs: Cutoffs, state: State | None = None) -> None:
         self.calibration = Calibration(state["confidence.calibration"] if state else None)
         self._habit = Habit(cutoffs, state["confidence.habit"] if state else None)
-        counts: list[int] = state["confidence.counts"].tolist() if state else [0, 0, 0]
-        self._ham, self._spam, self._unmarked_ham = counts
+        counts: list[int] = state["confidence.counts"].tolist() if state else [0, 0, 0, 5, 5]
+        self._ham, self._spam, self._experience, *self._bulk = counts
 
     def state(self) -> State:
         return {
             "confidence.calibration": self.calibration.likelihood,
             "confidence.habit": self._habit.confirming,
-            "confidence.counts": np.array([self._ham, self._spam, self._unmarked_ham], np.int64),
+            "confidence.counts": np.array([self._ham, self._spam, self._experience, *self._bulk], np.int64),
         }
 
     @property
     def examples(self) -> int:
         return self._ham + self._spam
 
+    @property
+    def corrects_only(self) -> bool:
+        return self._habit.corrects_only
+
+    @property
+    def lean(self) -> float:
+        """To be taken from every margin: how full two folders were says nothing of the next message."""
+        excess = math.log(self._bulk[1] / self._bulk[0])
+        return excess * LEAN[Label.SPAM if excess > 0 else Label.HAM]
+
     def log_odds(self, margin: float, variance: float, routine: bool) -> float:
         log_odds = self.calibration.log_odds(margin)
         if log_odds <= DOUBTFUL:
             return log_odds
         # A few good examples say little of what other good mail looks like, the less so among much spam.
-        ham = self._ham + self._unmarked_ham + 1
+        ham = self._ham + self._experience + 1
         doubt = CAUTION * variance**2 * math.sqrt(max(ham, self._spam)) / ham + ROUTINE * routine
-        return max(log_odds - doubt, DOUBTFUL + 1 - DOUBTFUL / log_odds)
+        return max(log_odds - doubt, DOUBTFUL + 2 * (1 - DOUBTFUL / log_odds))
 
     def observe(self, margin: float, score: float, label: Label, *, marked: bool) -> None:
         """Take note of an example, and of what was made of it before it was learnt."""
         fewest, spam = min(self._ham, self._spam), label is Label.SPAM
-        if self._habit.is_typical(score, label, marked=marked) and fewest >= MIN_EXAMPLES:
-            self.calibration.observe(margin, spam)
-        if marked and fewest >= ESTABLISHED and self._habit.corrects_only:
-            self._unmarked_ham += HAM_PER_CORRECTION
+        if not marked:  # folders do not show how much of new mail is spam, so they calibrate nothing
+            self._bulk[spam] += 1
+        else:
+            self._bulk[spam] = min(self._bulk[spam] + SEEN_PER_CORRECTION, max(self._bulk))  # it wears off
+            if self._habit.is_typical(score, label, marked=True) and fewest >= MIN_EXAMPLES:
+                self.calibration.observe(margin, spam)
+            if fewest >= ESTABLISHED:
+                self._experience += SEEN_PER_CORRECTION if self.corrects_only else SEEN_PER_MARK
         self._ham += not spam
         self._spam += spam

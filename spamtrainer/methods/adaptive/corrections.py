@@ -27,10 +27,6 @@ ALIKE = 0.7
 """The share of their text that two near copies have in common."""
 ALIKE_IN_DETAIL = 0.6
 """The share of what set the marked message apart that a near copy has too."""
-ALIKE_IF_SUSPECT = 0.8
-"""The same, for a mark that may well be a slip."""
-LEAST_DETAIL = 100
-"""A suspect with fewer features of its own than this is one of a series, and stands for itself alone."""
 
 _CUTS = cuts(16, View.WORDS)
 _LEAST_AGREEMENT = 4
@@ -40,6 +36,7 @@ class _Correction(NamedTuple):
     sign: int
     digest: int
     suspect: bool
+    """Whether the mark is probably a slip, and so stands for its own text alone."""
     text: Keys
     telling: Keys
     """Its features that did not speak for the other class: not a list's footer, nor a notice that it forges."""
@@ -97,10 +94,9 @@ def _text(keys: Keys) -> Keys:
 
 def _is_copy(message: Features, entry: _Correction) -> bool:
     keys = message.keys
-    if entry.suspect and len(entry.telling) < LEAST_DETAIL:
+    if entry.suspect:
         return message.digest == entry.digest
-    needed = ALIKE_IF_SUSPECT if entry.suspect else ALIKE_IN_DETAIL
-    if np.count_nonzero(among(entry.telling, keys)) < needed * len(entry.telling):
+    if np.count_nonzero(among(entry.telling, keys)) < ALIKE_IN_DETAIL * len(entry.telling):
         return False
     text = _text(keys)
     return bool(among(entry.text, text).sum() >= ALIKE * max(len(text), len(entry.text)))

@@ -25,7 +25,7 @@ OPENING = 500
 """How many characters are also read four at a time, which sees through odd spelling and odd spacing."""
 
 _SPACES = re.compile(rb"   *")
-_ZONES = np.searchsorted(ZONE_ENDS, np.arange(ZONE_ENDS[-1] + 1), "right").astype(np.uint32)
+_ZONES = np.searchsorted(ZONE_ENDS, np.arange(max(OPENING, *ZONE_ENDS) + 1), "right").astype(np.uint32)
 
 
 class Extraction:
@@ -34,13 +34,11 @@ class Extraction:
     def __init__(self, readings: Sequence[Reading]) -> None:
         self._readings = readings
         self.text = text = Tokens([reading.text for reading in readings])
-        stems = text.stems()
         self.text_keys = (
             make_keys(text.words, View.WORDS, word=True),
-            make_keys(stems, View.PHRASES),
-            make_keys(text.pairs(stems), View.PHRASES),
+            make_keys(text.pairs(text.stems()), View.PHRASES),
         )
-        """For each token: the word, its stem, and the phrase that it ends."""
+        """For each token: the word, and the phrase that it ends."""
 
         self.openings = [
             _SPACES.sub(b" ", text.letters[start : min(end, start + OPENING + 100)]).strip()[:OPENING]
@@ -84,6 +82,7 @@ class Extraction:
                 source,
                 _hash(reading.text),
                 reading.routine,
+                reading.padded,
             )
             for reading, source, (start, end) in zip(readings, sources.tolist(), spans, strict=True)
         ]
@@ -92,19 +91,14 @@ class Extraction:
         """The messages end to end, each one's keys in order, with their zones and their repeats."""
         text = self.text
         zones = _ZONES.take(text.starts - text.edges[:-1].repeat(np.diff(text.first)), mode="clip")
-        words, stems, phrases = (keys | zones for keys in self.text_keys)
+        words, phrases = (keys | zones for keys in self.text_keys)
         grams = self.opening_keys | _ZONES[:OPENING]
         names, pairs = self.detail_keys
         details = self.details.first[[0, *accumulate(len(reading.details) for reading in self._readings)]]
         spans = zip(self.openings, pairwise(text.first.tolist()), pairwise(details.tolist()), strict=True)
         messages = []
         for index, (opening, (start, end), (first, last)) in enumerate(spans):
-            of_text = (
-                grams[index, : max(len(opening) - 3, 0)],
-                words[start:end],
-                stems[start:end],
-                phrases[start:end],
-            )
+            of_text = grams[index, : max(len(opening) - 3, 0)], words[start:end], phrases[start:end]
             keys = np.concatenate(
                 (VIEW_KEYS, *of_text, names[first:last], pairs[first:last], sources[index : index + 1])
             )

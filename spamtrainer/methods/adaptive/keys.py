@@ -34,7 +34,7 @@ LOW_BITS = 11
 ZONE_BITS = 0b11
 """Clear in every key, so that a zone can ride along while keys are sorted."""
 WORD_BIT = 0b100
-ZONE_ENDS = (150, 300, 600)
+ZONE_ENDS = (170, 450)
 """A feature's zone is how many of these places in the text it first occurs after."""
 
 _SLOT_BITS = (18, 17, 19, 17, 17, 17)  # the last three views are hashed together, so they are of one size
@@ -52,6 +52,7 @@ class Features(NamedTuple):
     digest: int
     """A hash of the subject and text as they were written."""
     routine: bool
+    padded: bool
 
     @property
     def keys(self) -> Keys:

@@ -15,6 +15,7 @@ from spamtrainer.methods.adaptive.features import Extraction, word_keys
 from spamtrainer.methods.adaptive.keys import Features, Mask
 from spamtrainer.methods.adaptive.kin import Kin
 from spamtrainer.methods.adaptive.lexicon import Lexicon
+from spamtrainer.methods.adaptive.padding import Padding
 from spamtrainer.methods.adaptive.reading import read
 from spamtrainer.methods.adaptive.weights import Weighing, Weights
 from spamtrainer.methods.base import Clue, Evidence, Method, State
@@ -22,7 +23,7 @@ from spamtrainer.options import Value
 from spamtrainer.parallel import batches
 from spamtrainer.verdict import Counts, Cutoffs, Label
 
-HANDICAPS = (0.35, 0.2, 0.1)
+HANDICAPS = (0.3, 0.15)
 """Taken from the margin up to the end of each zone, since the start of a message says less than all of it."""
 SPAMMY_START = 0.1
 """A start with this much margin left is judged alone, so that good words pasted after it are no rescue."""
@@ -30,10 +31,8 @@ SURE = {Label.HAM: 3.0, Label.SPAM: 7.0}
 """A mark on a message that had lower log-odds than this for its label is remembered as a correction."""
 COPIED = {-1: 1.0, 1: 5.5}
 """The least log-odds for its label that a correction's near copy gets: just past the default cutoff."""
-SUSPECT_BEYOND = 0.5
-"""A mark against so sure a margin may well be a slip, if mail from that source has had the other label."""
-DIFFERENT = 60
-"""It is none if the message has this many features that related good mail lacks."""
+SUSPECT_BEYOND = 0.3
+"""A mark against so sure a margin is taken for a slip, if it comes from someone who marks all and slips often."""
 
 _BATCH = 32
 """So many messages' arrays still fit in the processor's cache."""
@@ -57,22 +56,30 @@ class _Opinion(NamedTuple):
 class Adaptive(Method[Features]):
     name = "adaptive"
     summary = "Learns most from the mail that it finds hard, and makes the fewest mistakes."
-    version = 4
+    version = 5
     cutoffs = Cutoffs(0.4, 0.995)
     calibrated = True
 
     def __init__(self, settings: Mapping[str, Value], state: State | None = None) -> None:
         super().__init__(settings, state)
-        self._weights = Weights(state["weights"] if state else None)
+        self._weights = Weights(state)
         self._lexicon = Lexicon(state["lexicon"] if state else None)
         self._confidence = Confidence(self.cutoffs, state)
         self._balance = Balance(self._weights, state)
         self._kin = Kin(state)
+        self._padding = Padding(state)
         self._corrections = Corrections(state)
 
     def state(self) -> State:
-        state = {"weights": self._weights.table, "lexicon": self._lexicon.table()}
-        for part in (self._confidence, self._balance, self._kin, self._corrections):
+        state = {"lexicon": self._lexicon.table()}
+        for part in (
+            self._weights,
+            self._confidence,
+            self._balance,
+            self._kin,
+            self._padding,
+            self._corrections,
+        ):
             state |= part.state()
         return state
 
@@ -97,7 +104,7 @@ class Adaptive(Method[Features]):
         spared = np.zeros(len(keys), np.bool_)
         if sign > 0 and weighing.margin < 1:
             spared = self._kin.shared(keys)
-        if sign * opinion.weighed < SURE[label] or opinion.copied == -sign:
+        if sign * opinion.weighed < SURE[label] or opinion.copied == -sign or features.padded:
             self._remember(features, sign, weighing, spared)
         self._balance.learn(keys, weighing, sign, spared)
         return self._note(features, label, opinion, marked=True)
@@ -123,7 +130,8 @@ class Adaptive(Method[Features]):
         clues = trace(reading, features.keys, self._confidence.calibration.slope * shares, self._lexicon)
         if lift := opinion.strength - opinion.weighed:
             text = f"a near copy of a message that you marked as {'spam' if lift > 0 else 'good'}"
-            clues.append(Clue("sign", text, int(lift < 0), int(lift > 0), lift))
+            copy = Clue("sign", text, int(lift < 0), int(lift > 0), lift)
+            clues.append(copy if opinion.copied else Clue("sign", "padding that hides the text", 0, 0, lift))
         clues.sort(key=lambda clue: -abs(clue.weight))
         return Evidence(clues, opinion.strength - math.fsum(clue.weight for clue in clues))
 
@@ -141,13 +149,16 @@ class Adaptive(Method[Features]):
         return weighing, list(map(self._opinion, batch, zones, variances, self._corrections.signs(batch)))
 
     def _opinion(self, features: Features, by_zone: list[float], variance: float, copied: int) -> _Opinion:
+        allowance = self._balance.offset + self._confidence.lean
         margin, zone = by_zone[-1], len(HANDICAPS)
         for earlier, handicap in enumerate(HANDICAPS):
-            if by_zone[earlier] - handicap > max(margin, SPAMMY_START):
+            if by_zone[earlier] - handicap > max(margin, SPAMMY_START + allowance):
                 margin, zone = by_zone[earlier] - handicap, earlier
-        margin -= self._balance.offset
+        margin -= allowance
         weighed = self._confidence.log_odds(margin, variance, features.routine)
-        strength = copied * max(copied * weighed, COPIED[copied]) if copied else weighed
+        strength = self._padding.log_odds(weighed) if features.padded else weighed
+        if copied:
+            strength = copied * max(copied * weighed, COPIED[copied])
         return _Opinion(strength, weighed, margin, by_zone[-1], zone, copied)
 
     def _note(self, features: Features, label: Label, opinion: _Opinion, *, marked: bool) -> float:
@@ -155,16 +166,13 @@ class Adaptive(Method[Features]):
         self._confidence.observe(opinion.margin, self.score(opinion.strength), label, marked=marked)
         if label is Label.HAM:
             self._kin.add(features)
+        if features.padded:
+            self._padding.observe(label is Label.SPAM)
         self._lexicon.add(features.packed, label is Label.SPAM, self._confidence.examples)
         return opinion.strength
 
     def _remember(self, features: Features, sign: int, weighing: Weighing, spared: Mask) -> None:
-        has_kin = bool(spared.any())
-        telling = ~spared if has_kin else sign * weighing.odds >= 0
-        suspect = sign * weighing.margin < -SUSPECT_BEYOND
-        if suspect:
-            [[ham, spam]] = self._lexicon.counts(np.array([features.source], np.uint32))
-            suspect = bool(ham if sign > 0 else spam)
-        if has_kin and telling.sum() >= DIFFERENT:
-            suspect = False
+        telling = ~spared if spared.any() else sign * weighing.odds >= 0
+        hasty = self._weights.careless and not self._confidence.corrects_only
+        suspect = hasty and sign * weighing.margin < -SUSPECT_BEYOND
         self._corrections.add(features, sign, telling, suspect=suspect)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spamtrainer.mail.message import Message, host
 from spamtrainer.methods.adaptive.keys import View
+from spamtrainer.methods.adaptive.padding import is_padded
 from spamtrainer.methods.adaptive.routine import is_routine
 from spamtrainer.methods.adaptive.signs import INNOCENT, signs, site
 
@@ -44,6 +45,7 @@ class Reading(NamedTuple):
     """The sites that it links to or, with no link, the sender's. A forgery cannot copy this and still pay."""
     routine: bool
     """Whether it looks like a code, a receipt or a bounce, with no sign of deceit."""
+    padded: bool
 
 
 def read(message: Message) -> Reading:
@@ -78,7 +80,9 @@ def read(message: Message) -> Reading:
 
     sites = {site(host(link)) for link in links} - {""} or {site(sender.rpartition("@")[2].strip("> "))}
     routine = INNOCENT.issuperset(remarks) and is_routine(sender, subject, text)
-    return Reading(f"{subject} | {text}", details, origins, " ".join(sorted(sites)), routine)
+    return Reading(
+        f"{subject} | {text}", details, origins, " ".join(sorted(sites)), routine, is_padded(message)
+    )
 
 
 def _hop(received: str) -> str:

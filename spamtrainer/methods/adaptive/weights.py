@@ -10,24 +10,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spamtrainer.methods.adaptive.keys import LOW_BITS, SLOTS, ZONE_ENDS, Keys, Mask, View, view_starts
+from spamtrainer.methods.base import State
 
 Floats = NDArray[np.float32]
 
-VIEW_WEIGHTS = np.array([0.6, 0.6, 1.0, 0.8, 0.7, 0.5])
+VIEW_WEIGHTS = np.array([0.65, 0.85, 0.75, 0.7, 0.95, 0.55])
 SHORT_VIEW = 40.0
 """A view with not much more than this in it gets less than its full weight."""
 SHORT_MESSAGE = 0.2
 EMPHASIS = 0.2
 """A feature's scale is this plus the size of its log-odds, or 1 if it is new."""
 BAYES_SHARE = 0.45
-SMOOTHING = 0.5
-COUNT_RATE = 3.0
+SMOOTHING = 0.65
+COUNT_RATE = 4.0
+STEP = 0.8
 STIFFNESS = 0.15
 SETTLING = 20.0
 """How fast a weight grows firm with use."""
-TRUSTED_LOSS = 1.5
+TRUSTED_LOSS = {False: 1.5, True: 1.2}
+"""A label that is further than this from the margin counts for less. The limit is lower if slips are common."""
 LEAST_TRUST = 0.3
+SLIP_LOSS = 1.9
+"""Right labels are hardly ever so far from the margin, and most wrong ones are."""
+SLIP_MEMORY = 100
+MANY_SLIPS = 1.5
+"""In about the latest `SLIP_MEMORY` lessons."""
 
+_SLOT = np.dtype(np.complex128)
+"""A row of the table as one item, which numpy copies much faster than four."""
 _SQUARED_WEIGHTS = VIEW_WEIGHTS**2
 _ZONES = np.arange(len(ZONE_ENDS), dtype=np.uint8)[:, None, None]
 
@@ -59,7 +69,7 @@ class Weighing(NamedTuple):
 
     def values(self) -> Floats:
         """The feature vectors, each of about unit length."""
-        sizes = np.diff(self.starts, append=len(self.emphasis))
+        sizes = np.concatenate((self.starts[1:], [len(self.emphasis)])) - self.starts
         values: Floats = self.scales.astype(np.float32).repeat(sizes) * self.emphasis
         return values
 
@@ -71,13 +81,23 @@ class Weighing(NamedTuple):
 
 
 class Weights:
-    def __init__(self, table: Floats | None = None) -> None:
-        self.table = np.zeros((SLOTS, 4), np.float32) if table is None else table
+    def __init__(self, state: State | None = None) -> None:
+        self._table: Floats = state["weights"] if state else np.zeros((SLOTS, 4), np.float32)
+        tally: list[float] = state["weights.tally"].tolist() if state else [0.0, 3.0, 3.0]
+        self._slips, *self._taught = tally
+
+    def state(self) -> State:
+        return {"weights": self._table, "weights.tally": np.array([self._slips, *self._taught])}
+
+    @property
+    def careless(self) -> bool:
+        """Whether the latest labels have had several slips among them."""
+        return self._slips > MANY_SLIPS
 
     def weigh(self, keys: Keys, zones: bytes = b"") -> Weighing:
         """`keys` holds any number of messages, end to end. Without `zones`, each is weighed whole only."""
         starts = view_starts(keys)
-        weight, odds, firmness, _ = slots = self.table.take(keys >> LOW_BITS, axis=0).T.copy()
+        weight, odds, firmness, _ = slots = self._table.take(keys >> LOW_BITS, axis=0).T.copy()
         emphasis = np.abs(odds)
         emphasis += (odds == 0) * np.float32(1 - EMPHASIS) + np.float32(EMPHASIS)
         terms = np.empty((len(_ZONES) + 1 if zones else 1, 3, len(keys)), np.float32)
@@ -103,18 +123,23 @@ class Weights:
         loss = 1 - sign * weighing.margin
         if loss <= 0:
             return
-        if loss > TRUSTED_LOSS:  # a label that contradicts all else is more likely a slip than news
-            loss = max(LEAST_TRUST, TRUSTED_LOSS - 2 * (loss - TRUSTED_LOSS))
+        trusted = TRUSTED_LOSS[self.careless]
+        self._slips += (loss > SLIP_LOSS) - self._slips / SLIP_MEMORY
+        if loss > trusted:
+            loss = max(LEAST_TRUST, trusted - 2 * (loss - trusted))
+        # The class that has taught less counts for more, or whatever both have would speak for the other.
+        counted = COUNT_RATE * loss * (self._taught[sign < 0] / self._taught[sign > 0]) ** 0.5
+        self._taught[sign > 0] += loss
         values = weighing.values()
         weight, odds, firmness, count = slots = weighing.slots.copy()
-        weight += sign * loss / (weighing.variances.item() + STIFFNESS) * values / (firmness + 1)
+        weight += sign * STEP * loss / (weighing.variances.item() + STIFFNESS) * values / (firmness + 1)
         firmness += SETTLING * values * values
         # The odds and the sum of the two classes' counts give back the count of this message's class.
         own = (count + 2 * SMOOTHING) / (1 + np.exp(-sign * odds))
-        odds += sign * np.log1p(COUNT_RATE * loss / own)
-        count += COUNT_RATE * loss
-        taught = np.flatnonzero(~spared)
-        self.table[keys[taught] >> LOW_BITS] = slots.T[taught]
+        odds += sign * np.log1p(counted / own)
+        count += counted
+        taught = ~spared
+        self._table.view(_SLOT).put(keys[taught] >> LOW_BITS, slots.T.copy().view(_SLOT)[:, 0][taught])
 
     def used(self) -> int:
-        return int(np.count_nonzero(self.table[:, 3]))
+        return int(np.count_nonzero(self._table[:, 3]))

@@ -67,6 +67,30 @@ _ROUTINE = [
         "February 4.\nQuestions? Reply to this email and our support team will be happy to help.",
         "Download your invoice",
     ),
+    (
+        "Nimbus <team@nimbus.example>",
+        "Welcome to Nimbus! Activate your account",
+        "Thanks for signing up. Please click here to activate your free account.",
+        "Activate",
+    ),
+    (
+        "Payly <service@payly.example>",
+        "You sent $42.00 to Kim",
+        "You sent a payment of $42.00 USD. It may take a few moments to appear in your account.",
+        "See the details",
+    ),
+    (
+        "Globe Box Office <tickets@globe.example>",
+        "Your tickets for Hamlet",
+        "Thank you for your purchase. Your tickets are below. Order total $90.",
+        "Show my tickets",
+    ),
+    (
+        "Lotus <id@lotus.example>",
+        "您的验证码",
+        "您的验证码是 123456。请在10分钟内使用。",
+        "帮助",
+    ),
 ]
 
 

@@ -74,6 +74,18 @@ def test_the_later_of_two_marks_on_near_copies_wins(pupil):
     assert pupil.verdicts(post.advert("until Friday")) == ["ham"]
 
 
+@pytest.mark.parametrize(("slips", "near_copy"), [(0, "spam"), (4, "ham")])
+def test_among_frequent_slips_a_surprising_mark_stands_for_itself_alone(schooled, slips, near_copy):
+    pupil = schooled.copy()
+    good = [samples.ham(number) for number in range(60)]
+    pupil.train([(raw, Label.HAM) for raw in [*good, *map(post.notice, range(5))]])
+    for raw in [post.list_post(0), post.receipt(0), post.advert(), good[0]][:slips]:
+        pupil.train([(raw, Label.HAM)] * 10 + [(raw, Label.SPAM)])
+    marked = post.notice(7)
+    pupil.mark(marked, Label.SPAM)
+    assert pupil.verdicts(marked, marked.replace(b"Dear", b"Hello")) == ["spam", near_copy]
+
+
 def test_undo_restores_every_score_bit_for_bit(trained, home):
     unseen = [Message(raw) for raw, _ in samples.labelled(10, 900)] + [Message(post.advert())]
     for raw, label in samples.labelled(20, 500):

@@ -1,5 +1,7 @@
 """Today's mail gives usable evidence, and what should be no evidence is none."""
 
+from unicodedata import normalize
+
 import pytest
 
 from spamtrainer.mail.corpus import read_corpus
@@ -89,6 +91,17 @@ def test_disguised_words_count_as_the_plain_ones(pupil, disguised):
     ]
     assert sorted(counts) == sorted(pupil.method.word_counts(word) for word in ("casino", "jackpot"))
     assert pupil.strength(f"\n{disguised}".encode()) > pupil.strength(b"\nzebra quartz") + 0.5
+
+
+@pytest.mark.parametrize(
+    "text", ["Déjà vu, contraseña", "안녕하세요 무료 광고", "がぎぐ パスワード", "Việt йод"]
+)
+def test_composed_and_decomposed_text_score_alike(text):
+    def written(form):
+        head = f"From: {text} <a@b.example>\nSubject: {text}\nContent-Type: text/plain; charset=utf-8"
+        return normalize(form, f"{head}\n\n{text * 50}").encode()
+
+    assert keys(written("NFC")) == keys(written("NFD"))
 
 
 SIGNS = {
