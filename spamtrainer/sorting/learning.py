@@ -75,9 +75,7 @@ def needs_every_folder(visit: Visit) -> bool:
 
 def settle(visit: Visit, spam_filter: Filter) -> None:
     """Work out how each fresh place came about, and learn what that teaches."""
-    stories = _stories(visit, spam_filter)
-    rescues = sum(story.lesson is Label.HAM for _, story in stories)
-    stories = [(place, _doubted(place, story, rescues)) for place, story in stories]
+    stories = _with_doubts(visit, _stories(visit, spam_filter))
     if visit.account.mark_only:
         stories = [(place, story._replace(lesson=None)) for place, story in stories]
     taught = [place for place, story in stories if story.lesson]
@@ -95,19 +93,34 @@ def settle(visit: Visit, spam_filter: Filter) -> None:
     _learn_answers(visit, spam_filter)
 
 
-def _doubted(place: Place, story: Story, rescues: int) -> Story:
+def _with_doubts(visit: Visit, stories: list[tuple[Place, Story]]) -> list[tuple[Place, Story]]:
     """Not every move out of Junk is a correction."""
-    if story.lesson is Label.HAM and rescues > MASS_RESCUE:
-        return story._replace(doubt="It left Junk with very many others, which may have been tidying up.")
-    if story.lesson is Label.HAM and named_for_spam(place.folder):
-        return story._replace(doubt=f"It left Junk for {place.folder}, which may be meant for spam too.")
-    return story
+    rescues = sum(story.lesson is Label.HAM for _, story in stories)
+    folders = visit.places.folders(visit.address)
+
+    def doubt(place: Place, twin: Place | None) -> str:
+        if rescues > MASS_RESCUE:
+            return "It left Junk with very many others, which may have been tidying up."
+        if named_for_spam(place.folder):
+            return f"It left Junk for {place.folder}, which may be meant for spam too."
+        junk = twin and folders.get(twin.folder)
+        if twin and junk and junk.uidvalidity != twin.uidvalidity and place.folder != "INBOX":
+            return f"It left Junk, or else Junk was renamed to {place.folder} and made anew."
+        return ""
+
+    return [
+        (place, story._replace(doubt=why))
+        if story.lesson is Label.HAM and (why := doubt(place, story.twin))
+        else (place, story)
+        for place, story in stories
+    ]
 
 
 def _stories(visit: Visit, spam_filter: Filter) -> list[tuple[Place, Story]]:
     kinds, folders = visit.layout.kinds, visit.places.folders(visit.address)
     fresh = visit.places.in_stage(visit.address, Stage.FRESH)
     twins = visit.places.twins(visit.address) if fresh else {}
+    foreign = visit.decisions.unlanded(place.identity for place in fresh if place.identity)
     stories, strangers, used, now = [], [], set(), time.time()
     for place in fresh:
         if place.folder not in folders or not (place.size or place.identity):
@@ -119,7 +132,7 @@ def _stories(visit: Visit, spam_filter: Filter) -> list[tuple[Place, Story]]:
                     )
             continue
         story = trace(place, [twin for twin in twins.get(place.id, ()) if twin.id not in used], kinds, now)
-        if move := _foreign_move(visit, place):
+        if (move := foreign.get(place.identity or b"")) and _leads_to(move, place, kinds[place.folder]):
             rescued = move.action is not Action.JUNK and not kinds[place.folder].filed
             story = Story(
                 Origin.RETURNED if rescued else Origin.OLD, story.twin if story else None, journalled=move.id
@@ -137,13 +150,9 @@ def _stories(visit: Visit, spam_filter: Filter) -> list[tuple[Place, Story]]:
     ]
 
 
-def _foreign_move(visit: Visit, place: Place) -> Decision | None:
-    """The move by another front end that brought a message here."""
-    move = visit.decisions.unlanded(place.identity) if place.identity else None
-    into_junk = visit.layout.kinds[place.folder] is Kind.JUNK
-    if move and (move.target == place.folder or into_junk == (move.action is Action.JUNK)):
-        return move
-    return None
+def _leads_to(move: Decision, place: Place, kind: Kind) -> bool:
+    """Whether another front end's move can be what brought a message here."""
+    return move.target == place.folder or (kind is Kind.JUNK) == (move.action is Action.JUNK)
 
 
 def _maybe_rescued(visit: Visit, spam_filter: Filter, strangers: list[Place], left_junk: int) -> set[int]:
@@ -174,7 +183,7 @@ def _settled(visit: Visit, place: Place, story: Story) -> Place:
         return place._replace(origin=story.origin)
     kinds, twin, home = visit.layout.kinds, story.twin, ""
     if twin:
-        home = twin.home if kinds[twin.folder].filed else twin.folder
+        home = twin.folder if twin.folder in kinds and not kinds[twin.folder].filed else twin.home
     return place._replace(origin=story.origin, stage=_next_stage(visit, place, story), home=home)
 
 

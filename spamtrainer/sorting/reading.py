@@ -56,15 +56,13 @@ def read(visit: Visit, places: Iterable[Place]) -> None:
 
 def messages(visit: Visit, places: list[Place]) -> list[tuple[Place, Message]]:
     """The messages at places, from their copies or else the server. Those that cannot be had are left out."""
-    copies = {place.id: visit.store.messages.get(place.identity) for place in places if place.identity}
-    if missing := [place for place in places if not copies.get(place.id)]:
+    copies = visit.store.messages.find(place.identity for place in places if place.identity)
+    if missing := [place for place in places if place.identity not in copies]:
         read(visit, missing)
         now = visit.places.get(place.id for place in missing)
-        copies |= {
-            id_: visit.store.messages.get(place.identity) for id_, place in now.items() if place.identity
-        }
+        copies |= visit.store.messages.find(place.identity for place in now.values() if place.identity)
         places = [now.get(place.id, place) for place in places]
-    return [(place, message) for place in places if (message := copies.get(place.id))]
+    return [(place, copies[place.identity]) for place in places if place.identity in copies]
 
 
 def _keep(visit: Visit, batch: list[Place], found: dict[int, Fetched]) -> None:

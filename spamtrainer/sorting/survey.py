@@ -15,7 +15,7 @@ from spamtrainer.sorting.reading import described
 from spamtrainer.sorting.tracing import CLOCK_SLACK
 from spamtrainer.sorting.visit import Visit
 from spamtrainer.store.decisions import State
-from spamtrainer.store.places import TRACKED, FolderState, Kind, Marks, Origin, Place, Stage
+from spamtrainer.store.places import NOWHERE, TRACKED, FolderState, Kind, Marks, Origin, Place, Stage
 
 _OUTLINED = {Kind.JUNK: TRACKED, Kind.WATCHED: 2000, Kind.ORDINARY: 300, Kind.UNSURE: 300, Kind.TRASH: 300}
 """How many of the messages that were there at the start get a place."""
@@ -46,9 +46,21 @@ def _first_look(visit: Visit, name: str) -> Callable[[], None]:
 
 
 def drop_vanished(visit: Visit) -> None:
-    """Mail that went with its folder was not moved out of it, so those places leave no trace."""
-    for name in visit.places.folders(visit.address).keys() - visit.layout.kinds.keys():
-        visit.places.drop_folder(visit.address, name)
+    """Forget the folders that have gone, but not their mail: wherever it turns up, it is no delivery."""
+    places = visit.places
+    for name, state in places.folders(visit.address).items():
+        if name not in visit.layout.kinds:
+            strays = [_stray(place, state, visit.began) for place in places.present(visit.address, name)]
+            with visit.store.db.transaction():
+                places.drop_folder(visit.address, name)
+                places.add(strays)
+
+
+def _stray(place: Place, folder: FolderState, now: float) -> Place:
+    origin = Origin.RETURNED if folder.kind.filed or place.origin is Origin.RETURNED else Origin.MOVED
+    return place._replace(
+        folder=NOWHERE, uidvalidity=0, uid=place.id, origin=origin, stage=Stage.SETTLED, gone_at=now
+    )
 
 
 def look(visit: Visit, names: Iterable[str]) -> None:

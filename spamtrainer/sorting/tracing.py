@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from spamtrainer.store.places import FolderState, Kind, Marks, Origin, Place
+from spamtrainer.store.places import NOWHERE, FolderState, Kind, Marks, Origin, Place
 from spamtrainer.verdict import Label
 
 RIVAL_SECONDS = 60
@@ -35,13 +35,16 @@ class Story(NamedTuple):
 
 def trace(place: Place, twins: Sequence[Place], kinds: Mapping[str, Kind], now: float) -> Story | None:
     """The story of a fresh place, if its twins tell one."""
-    twins = sorted((twin for twin in twins if twin.folder in kinds), key=lambda twin: -twin.found_at)
+    twins = [twin for twin in twins if twin.folder in kinds or twin.folder == NOWHERE]
+    twins.sort(key=lambda twin: -twin.found_at)
     # A second delivery of a message has a date of its own, and a copy has its original's.
     same = [twin for twin in twins if twin.arrived == place.arrived]
     if twin := next((twin for twin in same if twin.gone), None):
         return _moved(place, twin, kinds)
     for twin in same:
-        if twin.folder != place.folder and not _filtered_alongside(place, twin, kinds):
+        # Mail to two of the user's addresses comes twice within a second, with different trace headers.
+        copied = twin.folder != place.folder and twin.size == place.size
+        if copied and not _filtered_alongside(place, twin, kinds):
             story = _moved(place, twin, kinds)
             return Story(story.origin, unfinished=bool(story.lesson) and now - place.found_at < PATIENCE)
     # Clients that work offline, such as mbsync, move by uploading anew.
@@ -55,7 +58,10 @@ def trace(place: Place, twins: Sequence[Place], kinds: Mapping[str, Kind], now: 
 
 
 def _moved(place: Place, twin: Place, kinds: Mapping[str, Kind]) -> Story:
-    source, target = kinds[twin.folder], kinds[place.folder]
+    target = kinds[place.folder]
+    if twin.folder == NOWHERE:  # it may only have come along with a folder that was renamed
+        return Story(Origin.MOVED if target.filed else twin.origin, twin)
+    source = kinds[twin.folder]
     if target is Kind.JUNK and source in (*_KEPT, Kind.UNSURE):
         return Story(Origin.MOVED, twin, Label.SPAM, _rival(place, twin))
     if target in _KEPT and source is Kind.JUNK:

@@ -295,7 +295,7 @@ class Decisions:
         return self.where("identity = ? ORDER BY id DESC", identity)
 
     def last_move(self, identity: bytes) -> Decision | None:
-        return next((one for one in self.of(identity) if one.moves and one.state.begun), None)
+        return next(reversed(self._moves_of([identity])), None)
 
     def in_state(
         self, *states: State, account: str | None = None, front_end: FrontEnd = FrontEnd.IMAP
@@ -315,19 +315,23 @@ class Decisions:
 
     def moved_by_others(self, account: str, front_end: FrontEnd, *identities: bytes) -> set[bytes]:
         """Those of these messages that another front end has moved in the last day."""
-        sql = (
-            f"SELECT 1 FROM decisions INDEXED BY decisions_by_identity WHERE identity = ? AND {_MOVES} "
-            f"AND {_BEGUN} AND account = ? AND front_end != ? AND at > ?"
-        )
         since = time.time() - 86400
-        return {one for one in identities if self._db.value(sql, one, account, front_end, since)}
+        return {
+            move.identity
+            for move in self._moves_of(identities)
+            if move.account.lower() == account.lower() and move.front_end is not front_end and move.at > since
+        }
 
-    def unlanded(self, identity: bytes) -> Decision | None:
-        """Another front end's latest move of a message, unless it has been seen to arrive."""
-        condition = (
-            f"identity = ? AND front_end != 'imap' AND {_MOVES} AND +{_BEGUN} ORDER BY id DESC LIMIT 1"
-        )
-        return next((move for move in self.where(condition, identity) if not move.landed), None)
+    def unlanded(self, identities: Iterable[bytes]) -> dict[bytes, Decision]:
+        """Another front end's latest move of each message, unless it has been seen to arrive."""
+        theirs = (move for move in self._moves_of(identities) if move.front_end is not FrontEnd.IMAP)
+        latest = {move.identity: move for move in theirs}
+        return {identity: move for identity, move in latest.items() if not move.landed}
+
+    def _moves_of(self, identities: Iterable[bytes]) -> list[Decision]:
+        """The moves of these messages that have been begun, the oldest first."""
+        sql = f"SELECT {_COLUMNS} FROM decisions INDEXED BY decisions_by_identity WHERE {_MOVES} AND {_BEGUN} AND identity"
+        return sorted(map(_decision, self._db.rows_in(sql, identities)), key=attrgetter("id"))
 
     def history(self, account: str, before_run: int = 2**62) -> History:
         sql = (

@@ -12,6 +12,8 @@ from spamtrainer.store.messages import KEEP_DAYS
 
 TRACKED = 10_000
 """How many of a folder's newest messages keep their places."""
+NOWHERE = ""
+"""The folder of a place whose own was removed or renamed. Its origin is the one that its message has next."""
 
 
 class Kind(StrEnum):

@@ -225,3 +225,34 @@ def test_marks_and_undo_leave_moves_for_thunderbird_where_there_is_no_place(desk
     assert wanted() == [(Action.RESTORE, "Lists"), (Action.RESCUE, "Lists")]
     marks.unmark(desk.filter, marked)
     assert wanted() == [(Action.RESTORE, "Lists")]
+
+
+@pytest.mark.parametrize("folder", ["Junk", "Lists"])
+def test_mail_moved_to_the_inbox_from_a_folder_that_is_then_removed_stays(desk, folder):
+    box = desk.add().box
+    box.deliver(spam(1), "INBOX" if folder == "Junk" else folder)
+    desk.sort()
+    desk.move(spam(1), folder, "INBOX")
+    box.remove_folder(folder)
+    desk.sort()
+    assert (box.contents(), desk.taught) == ([spam(1)], 0)
+    assert desk.sort_all().junked == (folder != "Junk")
+
+
+def test_a_second_delivery_within_the_same_second_is_no_rescue(desk):
+    box = desk.add().box
+    for alias in (b"ann", b"ann.smith"):
+        box.deliver(b"Delivered-To: %s@home.example\r\n" % alias + spam(1), when=HOUR_AGO)
+        assert desk.sort().junked == 1
+    box.delete(box.uids("Junk"), "Junk")
+    desk.sort()
+    assert desk.taught == 0
+
+
+def test_renaming_a_junk_folder_that_the_server_makes_anew_is_no_rescue(desk):
+    box = desk.add().box
+    box.deliver(spam(1))
+    desk.sort()
+    assert box.imap.rename("Junk", "Formerly")[0] == "OK"
+    box.create("Junk")
+    assert (desk.sort().for_review, desk.taught) == (1, 0)
