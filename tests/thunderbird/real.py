@@ -110,7 +110,6 @@ const folder = (name, account = 1) =>
   server(account).rootFolder.descendants.find((each) => each.name.toLowerCase() === name.toLowerCase());
 const headers = (name, account) => [...(folder(name, account)?.messages ?? [])];
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
-const idle = Cc["@mozilla.org/widget/useridleservice;1"].getService(Ci.nsIUserIdleServiceInternal);
 """
 
 # A notification's own window would cover buttons and close menus, at moments of its choosing.
@@ -323,8 +322,7 @@ class Thunderbird:
             const shown = () => subjects.length > 1
               ? !pane.multiMessageBrowser.hidden
               : pane.messageBrowser.contentWindow.gMessage?.mime2DecodedSubject === subjects[0];
-            while (!shown()) await sleep(50);
-            idle.resetIdleTimeOut(0);""",
+            while (!shown()) await sleep(50);""",
             subjects,
             name,
             account,
@@ -336,11 +334,8 @@ class Thunderbird:
         return self.run(f"return {VERDICT}?.label ?? ''")
 
     def command(self, name, argument="undefined"):
-        """One of Thunderbird's own, as from a person at the keyboard."""
-        self.run(f"idle.resetIdleTimeOut(0); pane.commandController.doCommand({name!r}, {argument})")
-
-    def walk_away(self):
-        wait_until(lambda: self.run("return idle.idleTime > 16000"))
+        """One of Thunderbird's own menu commands."""
+        self.run(f"pane.commandController.doCommand({name!r}, {argument})")
 
     def xdotool(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)

@@ -55,7 +55,6 @@ sys.stdin.read()
 """
 CUTOFFS = Cutoffs(0.4, 0.6)
 OLD_SPAM = fresh(samples.spam(400), age=86400)
-OLD_READ_SPAM = fresh(samples.spam(401), age=86400)
 LONGEST_TIMER = 2.1
 """Of those that the add-on sets for mail in an inbox."""
 _numbers = count(500)
@@ -137,7 +136,6 @@ def world(tmp_path_factory):
         box.seed(map(samples.ham, range(60)), "Archive", [r"\Seen"])
         box.seed(map(samples.spam, range(60)), "Junk", [r"\Seen"])
         box.seed([OLD_SPAM])
-        box.seed([OLD_READ_SPAM], flags=[r"\Seen"])
         box.create("Lists")
         spam_filter.store.settings.set_cutoffs(CUTOFFS)
         bare = limited.mailbox()
@@ -210,9 +208,19 @@ def test_new_spam_lands_in_junk_and_the_rest_stays(world):
         ["INBOX"],
         ["Lists"],
     ]
-    assert world.flags(bad, "Junk") == {"Junk"}
+    world.until(lambda: world.flags(bad, "Junk") == {"Junk"})
     assert r"\Seen" not in world.flags(good, "INBOX")
     assert world.filter.store.examples.counts() == before
+
+
+def test_spam_is_marked_on_the_server_however_busy_the_connection(world):
+    raws = [spam() for _ in range(12)]
+    for raw in raws:
+        world.box.deliver(raw)
+        world.thunderbird.fetch()
+    for raw in raws:
+        world.lands(raw, "Junk")
+        world.until(lambda raw=raw: world.flags(raw, "Junk") == {"Junk"})
 
 
 def test_any_bytes_arrive_unchanged_and_markup_stays_text(world):
@@ -231,18 +239,19 @@ def test_any_bytes_arrive_unchanged_and_markup_stays_text(world):
     wait_until(lambda: not world.thunderbird.page("panel"))
 
 
-def test_old_mail_marked_unread_and_mail_rescued_elsewhere_stay(world):
-    thunderbird, rescued = world.thunderbird, spam()
+def test_mail_marked_unread_and_mail_rescued_elsewhere_stay(world):
+    thunderbird, read, rescued = world.thunderbird, spam(), spam()
+    world.box.deliver(read, flags=[r"\Seen"])
     world.box.deliver(rescued, "Junk")  # by the provider's filter
     wait_until(lambda: thunderbird.fetch("Junk") or subject(rescued) in thunderbird.mail("Junk"))
-    thunderbird.select([subject(OLD_READ_SPAM)])
+    thunderbird.select([subject(read)])
     thunderbird.command("cmd_markAsUnread")
     world.drain()
     world.box.move([world.uid(rescued, "Junk")], "Junk", "INBOX")
     world.until(lambda: subject(rescued) in thunderbird.mail())
     thunderbird.kill_host()  # the next one catches up
     world.drain()
-    assert list(map(world.folders, (OLD_READ_SPAM, rescued))) == [["INBOX"], ["INBOX"]]
+    assert list(map(world.folders, (read, rescued))) == [["INBOX"], ["INBOX"]]
 
 
 def test_spam_with_a_message_id_already_seen_is_caught(world):
@@ -294,7 +303,7 @@ def test_the_verdict_shows_and_a_rescued_message_stays(world):
     thunderbird.kill_host()
     world.drain()
     assert world.folders(raw) == ["INBOX"]
-    assert "Junk" not in world.flags(raw, "INBOX")
+    world.until(lambda: "Junk" not in world.flags(raw, "INBOX"))
 
 
 def test_thunderbirds_junk_button_teaches_both_ways(world):
@@ -345,11 +354,10 @@ def test_a_rule_that_junks_the_selected_message_among_others_teaches_nothing(wor
     assert list(map(world.label, raws)) == [None, None]
 
 
-def test_a_junk_keyword_from_elsewhere_teaches_nothing_while_nobody_is_there(world):
+def test_a_junk_keyword_from_another_client_teaches_nothing_though_the_message_is_selected(world):
     raw = world.deliver(ham())
     world.thunderbird.select([subject(raw)])
     world.drain()
-    world.thunderbird.walk_away()
     world.box.flag([world.uid(raw)], "NonJunk", on=False)
     world.box.flag([world.uid(raw)], "Junk")
     world.until(lambda: world.thunderbird.mail()[subject(raw)]["junk"] == "100")

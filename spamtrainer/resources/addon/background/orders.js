@@ -8,7 +8,10 @@ import { limited, NoAnswer, sleep } from "./waiting.js";
 const CREATION_MS = 8000;
 
 /** Changes that the add-on made, whose events are still to come. By message id. */
-export const own = { junk: /** @type {Map<number, boolean>} */ (new Map()), moves: new Set() };
+export const own = {
+  junk: /** @type {Map<number, boolean>} */ (new Map()),
+  moves: /** @type {Map<number, Action>} */ (new Map()),
+};
 
 /**
  * Ask the host, and do all that it orders.
@@ -76,7 +79,7 @@ async function label({ id, junk, tags: changes }) {
 /** @param {Action[]} group Moves to one folder. */
 async function move(group) {
   const ids = group.map(({ id }) => id);
-  ids.forEach((id) => own.moves.add(id));
+  group.forEach((action) => own.moves.set(action.id, action));
   try {
     await limited(messenger.messages.move(ids, await destination(group[0])));
     group.forEach(({ ticket }) => outcomes.done.add(ticket));
@@ -88,6 +91,15 @@ async function move(group) {
       group.forEach(({ ticket }) => outcomes.failed.add(ticket));
     }
   }
+}
+
+/**
+ * On a busy connection a move overtakes the change of keywords before it, so the message is labelled again.
+ * @param {Action} action
+ * @param {number} id The message's new one.
+ */
+export function landed(action, id) {
+  label({ ...action, id }).catch(console.warn);
 }
 
 /** @param {Action} action */

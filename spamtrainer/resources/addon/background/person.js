@@ -5,15 +5,13 @@
 
 import { arriving } from "./arrivals.js";
 import { all, batches, describe, HEADERS_AT_ONCE } from "./mail.js";
-import { consult, own } from "./orders.js";
+import { consult, landed, own } from "./orders.js";
 import { queue } from "./turns.js";
 import { sleep } from "./waiting.js";
 
 // Moving a message moves the selection on, before the event comes.
 const AFTERGLOW_MS = 5000;
 const PAUSE_MS = 400;
-// The shortest that Thunderbird can be asked about.
-const IDLE_SECONDS = 15;
 
 /** @typedef {{ ids: Promise<Set<number>>, until: number }} Selection */
 /** @type {Map<string, Selection>} */
@@ -34,11 +32,10 @@ function select(place, list) {
   current.set(place, { ids, until: Infinity });
 }
 
-/** The ids of the messages that the person has in hand, as sets. One who has walked away has none. */
-async function inHand() {
+/** The ids of the messages that the person has in hand, as sets. */
+function inHand() {
   const selections = [...current.values(), ...recent].filter(({ until }) => until > Date.now());
-  const present = (await messenger.idle.queryState(IDLE_SECONDS)) === "active";
-  return present ? Promise.all(selections.map(({ ids }) => ids)) : [];
+  return Promise.all(selections.map(({ ids }) => ids));
 }
 
 messenger.mailTabs.onSelectedMessagesChanged.addListener((tab, list) => select(`list ${tab.id}`, list));
@@ -104,13 +101,25 @@ async function reportChanges() {
 async function reportMoves(sourceList, targetList, copied) {
   const [sets, sources, targets] = await Promise.all([inHand(), all(sourceList), all(targetList)]);
   const byMessageId = new Map(sources.map((source) => [source.headerMessageId, source]));
-  const ours = new Set(sources.filter(({ id }) => own.moves.delete(id)).map(({ headerMessageId }) => headerMessageId));
+  /** @type {Map<string, Action>} */
+  const ours = new Map();
+  for (const { id, headerMessageId } of sources) {
+    const action = own.moves.get(id);
+    if (action) {
+      own.moves.delete(id);
+      ours.set(headerMessageId, action);
+    }
+  }
   const moves = targets.map((target) => {
     const source = byMessageId.get(target.headerMessageId);
+    const action = ours.get(target.headerMessageId);
+    if (action) {
+      landed(action, target.id);
+    }
     return {
       message: describe(target),
       source: source?.folder?.id ?? "",
-      selected: !ours.has(target.headerMessageId) && sets.some((ids) => ids.has(source?.id ?? 0)),
+      selected: !action && sets.some((ids) => ids.has(source?.id ?? 0)),
       arriving: arriving.has(source?.id ?? 0),
     };
   });
