@@ -17,7 +17,7 @@ from spamtrainer.methods.registry import Recipe
 from spamtrainer.parallel import batches, parcels, spread
 from spamtrainer.progress import Progress, silent
 from spamtrainer.store.examples import Change, Example, Lesson, Mark, Source
-from spamtrainer.store.messages import Packed, pack
+from spamtrainer.store.messages import Packed, pack, unpack
 from spamtrainer.store.store import Store
 from spamtrainer.verdict import Judgement, Label
 
@@ -152,27 +152,42 @@ class Filter:
 
     def held_out(self, progress: Progress = silent) -> tuple[HeldOut, list[Lesson]]:
         """The scores that examples had before they were learnt, and the lesson that each score belongs to."""
+        learner, lessons = self._in_step(progress)
+        held_out = learner.held_out()
+        return held_out, [lessons[position] for position in held_out.positions]
+
+    def doubtful(self, limit: int = 50, progress: Progress = silent) -> list[tuple[Example, float]]:
+        """Examples that nobody has looked at and whose score contradicts them, the worst first."""
+        learner, lessons = self._in_step(progress)
+        held_out, low = learner.held_out().scores.tolist(), learner.cutoffs.ham
+        # The first examples have no useful held-out score. Today's serves, though it leans towards their label.
+        first = self.store.messages.copies(
+            lesson.message for lesson in lessons[: len(lessons) - len(held_out)]
+        )
+        today = learner.judge(learner.method.features(unpack(first.values())))
+        scores = {row: judgement.score for row, judgement in zip(first, today, strict=True)}
+        scores |= {
+            lesson.message: score for lesson, score in zip(lessons[::-1], held_out[::-1], strict=False)
+        }
+        suspects = [
+            (example, score)
+            for lesson in lessons
+            if (score := scores.get(lesson.message)) is not None
+            and (score < low if lesson.label is Label.SPAM else score > max(low, 0.5))
+            for example in self.store.examples.of_lessons([lesson])
+            if not example.confirmed
+        ]
+        return sorted(suspects, key=lambda suspect: -abs(suspect[1] - 0.5))[:limit]
+
+    def _in_step(self, progress: Progress) -> tuple[Learner, list[Lesson]]:
+        """The model, and exactly the lessons that it has learnt."""
         examples = self.store.examples
         while True:
             with self.store.db.transaction(write=False):
                 generation, lessons = examples.generation(), examples.lessons()
             learner = self.learner(progress)
             if examples.generation() == generation and sum(learner.counts) == len(lessons):
-                held_out = learner.held_out()
-                return held_out, [lessons[position] for position in held_out.positions]
-
-    def doubtful(self, limit: int = 50, progress: Progress = silent) -> list[tuple[Example, float]]:
-        """Examples that nobody has looked at and whose held-out score contradicts them, the worst first."""
-        held_out, lessons = self.held_out(progress)
-        low = self.learner().cutoffs.ham
-        suspects = [
-            (example, score)
-            for lesson, score in zip(lessons, held_out.scores.tolist(), strict=True)
-            if (score < low if lesson.label is Label.SPAM else score > max(low, 0.5))
-            for example in self.store.examples.of_lessons([lesson])
-            if not example.confirmed
-        ]
-        return sorted(suspects, key=lambda suspect: -abs(suspect[1] - 0.5))[:limit]
+                return learner, lessons
 
 
 def _pack(batch: list[tuple[bytes, Label]]) -> list[tuple[Packed, Label]]:

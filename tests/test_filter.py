@@ -140,10 +140,11 @@ def test_many_can_mark_and_judge_at_once(home):
         assert spam_filter.learner().counts == (30, 30)
 
 
-def test_a_wrong_label_is_doubted_until_a_person_confirms_it(trained):
-    trained.train([(samples.spam(200), Label.HAM)])
+@pytest.mark.parametrize("number", [15, 200], ids=["among the first", "late"])
+def test_a_wrong_label_is_doubted_until_a_person_confirms_it(trained, number):
+    trained.train([(samples.spam(number), Label.HAM)])
     [(example, _)] = trained.doubtful()
-    assert example.identity == Message(samples.spam(200)).identity
+    assert example.identity == Message(samples.spam(number)).identity
     trained.store.examples.confirm([example.identity])
     assert trained.doubtful() == []
 

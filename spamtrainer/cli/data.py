@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from spamtrainer.cli.common import open_filter, open_store, plain, show_progress
+from spamtrainer.cli.common import open_filter, open_store, plain, show_progress, warn
 from spamtrainer.cli.training import report
 
 _file = click.argument("file", type=click.Path(path_type=Path, readable=False))
@@ -48,7 +48,9 @@ def erase() -> None:
     from spamtrainer.store.accounts import Accounts
 
     store = open_store()
-    for account in Accounts(store.db).all():
-        remove_account(store, account.address)
+    removals = [remove_account(store, account.address) for account in Accounts(store.db).all()]
+    warnings = [removal.warning for removal in removals if removal.warning]
     store.erase()
-    click.echo("Everything is erased.")
+    for warning in warnings:
+        warn(warning)
+    click.echo("Everything else is erased." if warnings else "Everything is erased.")
