@@ -11,6 +11,7 @@ from spamtrainer.store.accounts import Accounts
 from spamtrainer.store.decisions import Decisions
 from spamtrainer.store.examples import Source
 from spamtrainer.store.places import Location
+from spamtrainer.verdict import Cutoffs
 from tests import samples
 from tests.servers import crlf
 
@@ -63,6 +64,8 @@ class Desk:
 
     def train(self, own=True):
         self.filter.train(samples.labelled(TRAINED), Source.FILES, self.address if own else "")
+        # With so few examples, one sample spam in a hundred falls just short of the default cutoff.
+        self.store.settings.set_cutoffs(Cutoffs(0.4, 0.9))
 
     def set(self, **settings):
         self.accounts.save(replace(self.accounts.get(self.address), **settings))
