@@ -146,6 +146,7 @@ class Link:
             yield
         except (OSError, IMAPClientAbortError) as error:
             self._broken = True
+            tls.forget_errors()
             raise failures.lost(self.account) from error
         except (IMAPClientError, ValueError, LookupError) as error:  # or a malformed reply
             raise failures.refused(self.account, action, str(error)) from error
@@ -192,3 +193,4 @@ def _open(account: Account, context: ssl.SSLContext, timeout: float) -> IMAPClie
 def _discard(client: IMAPClient) -> None:
     with suppress(OSError):
         client.shutdown()
+    tls.forget_errors()

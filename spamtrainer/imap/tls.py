@@ -1,6 +1,7 @@
 """Which certificates an account trusts: the system's authorities, a CA file, or one pinned certificate."""
 
 import ssl
+from contextlib import suppress
 from hashlib import sha256
 
 import truststore
@@ -33,6 +34,16 @@ def unchecked() -> ssl.SSLContext:
     accepting.check_hostname = False
     accepting.verify_mode = ssl.CERT_NONE
     return accepting
+
+
+def forget_errors() -> None:
+    """Call this after a connection has failed.
+
+    Recent Pythons leave the failure in OpenSSL's queue for the thread, where it breaks the next read on any other
+    connection. Starting a handshake empties the queue.
+    """
+    with suppress(ssl.SSLWantReadError):
+        unchecked().wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO()).do_handshake()
 
 
 def fingerprint(socket: ssl.SSLSocket) -> str:
