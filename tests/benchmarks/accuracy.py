@@ -23,6 +23,10 @@ TARGETS = {"spamassassin": 0.060, "enron1": 0.278, "enron2": 0.088, "enron3": 0.
 GOALS = {"spamassassin": 0.030, "enron1": 0.145, "enron2": 0.088, "enron3": 0.121}
 """Half that of OSBF-Lua too."""
 FIRST_DAYS = {"spamassassin": (4000, 500, 300), "enron1": (3000, 1000, 100)}
+SEEDS = range(3)
+SPAM_SHARES = (0.85, 0.03)
+FOLDERS = ((100, 500), (1000, 80))
+"""First days with far more of one kind than of the other."""
 BOGOFILTER_CUTOFFS = Cutoffs(0.45, 0.99)
 OUTCOME = ["fp", "fn", "Unsure", "Cost"]
 
@@ -49,15 +53,16 @@ class Benchmark:
         self._corpora, self._rivals, self._cache, self._scale = corpora, rivals, peer_cache, scale
         self._players = [Player(mail, 1000 // scale) for mail in corpora.values()]
         self._full = [player.play() for player in self._players]
+        self._slipping = [[player.play(slips=0.02, seed=seed) for player in self._players] for seed in SEEDS]
         self._sequential = cache(self._sequential)
 
-    def _peer(self, name, training, tests):
+    def _peer(self, name, training, tests, warm_up=0):
         scores = peers.scores(name, training, tests, learning=not training, cache=self._cache)
         verdicts = [BOGOFILTER_CUTOFFS.verdict(score) for score in scores]
-        return Result(tests, scores, verdicts, warm_up=0 if training else 1000 // self._scale)
+        return Result(tests, scores, verdicts, warm_up=warm_up)
 
     def _sequential(self, name):
-        return [self._peer(name, [], mail) for mail in self._corpora.values()]
+        return [self._peer(name, [], mail, 1000 // self._scale) for mail in self._corpora.values()]
 
     def ranking(self):
         rows = [[name, *rocas(self._sequential(name))] for name in self._rivals]
@@ -65,12 +70,15 @@ class Benchmark:
         for name, limits in ("Target", TARGETS), ("Goal", GOALS):
             reached = zip(limits.values(), self._full, strict=True)
             rows.append([name, *(f"{limit:.3f}, {met(result.roca <= limit)}" for limit, result in reached)])
+        worst = [max(result.roca for result in seeds) for seeds in zip(*self._slipping, strict=True)]
+        beside = zip(worst, self._sequential("bogofilter"), strict=True)
+        cells = (f"{ours:.3f}, {met(ours < rival.roca)}" for ours, rival in beside)
+        rows.append(["2% of the marks wrong, worst seed: below bogofilter", *cells])
         return table(["1-ROCA %", *self._corpora], rows)
 
     def verdicts(self):
         full, rival = self._full, self._sequential("bogofilter")
         corrected = [player.play(habits.mistakes) for player in self._players]
-        slipping = [player.play(slips=0.02) for player in self._players]
         better = cost(full) <= cost(rival) / 2 and false_positives(full) <= false_positives(rival)
         rows = [
             ("bogofilter, every message marked", rival, ""),
@@ -80,12 +88,10 @@ class Benchmark:
                 corrected,
                 f"1.5 times that cost: {met(cost(corrected) <= 1.5 * cost(full))}",
             ),
-            (
-                "2% of the marks wrong",
-                slipping,
-                f"below bogofilter's cost: {met(cost(slipping) < cost(rival))}",
-            ),
         ]
+        for seed, slipping in enumerate(self._slipping):
+            target = f"below bogofilter's cost: {met(cost(slipping) < cost(rival))}"
+            rows.append((f"2% of the marks wrong, seed {seed}", slipping, target))
         return table(
             ["Training", *self._corpora, *OUTCOME, "Target"],
             [
@@ -101,12 +107,32 @@ class Benchmark:
                 self._corpora[corpus], *(size // self._scale for size in (*sizes, 2000))
             )
             [ours], rival = habits.train_and_score(training, tests), self._peer("bogofilter", training, tests)
+            [misled] = habits.train_and_score(habits.mislabelled(training, 0.02), tests)
             halved = ours.roca <= rival.roca / 2 and cost([ours]) <= cost([rival]) / 2
             safe = ours.outcome.false_positive_percent <= 0.1
             mailbox = f"{corpus}: {sizes[1]:,} ham, {sizes[2]} spam"
             rows.append([mailbox, "bogofilter", *rocas([rival]), *outcome([rival]), ""])
             rows.append(["", "`adaptive`", *rocas([ours]), *outcome([ours]), met(halved and safe)])
+            rows.append(["", "`adaptive`, 2% misfiled", *rocas([misled]), *outcome([misled]), ""])
         return table(["Mailbox", "Filter", "1-ROCA %", *OUTCOME, "Half of both, and 0.1% fp"], rows)
+
+    def mixes(self):
+        warm_up, pairs = 200 // self._scale, {}
+        for mail in self._corpora.values():
+            for share in SPAM_SHARES:
+                mix = habits.thinned(mail, share)[: 2500 // self._scale]
+                both = self._peer("bogofilter", [], mix, warm_up), Player(mix, warm_up).play()
+                pairs.setdefault(f"{share:.0%} spam, every message marked", []).append(both)
+            for ham, spam in FOLDERS:
+                day = habits.first_day(mail, *(size // self._scale for size in (3000, ham, spam, 1000)))
+                both = self._peer("bogofilter", *day), *habits.train_and_score(*day)
+                pairs.setdefault(f"A first day with {ham:,} ham, {spam} spam", []).append(both)
+        rows = []
+        for mix, results in pairs.items():
+            rival, ours = zip(*results, strict=True)
+            rows.append([mix, "bogofilter", *rocas(rival), *outcome(rival)])
+            rows.append(["", "`adaptive`", *rocas(ours), *outcome(ours)])
+        return table(["Mail", "Filter", *self._corpora, *OUTCOME], rows)
 
     def one_sided(self):
         first = 1500 // self._scale
@@ -177,7 +203,7 @@ def main():
     scale = 10 if arguments.quick else 1
     corpora = {name: habits.load(Path(os.environ["SPAMTRAINER_CORPORA"], name))[::scale] for name in TARGETS}
     benchmark = Benchmark(corpora, rivals, arguments.cache, scale)
-    for name in ("ranking", "verdicts", "first_day", "one_sided", "reliability", "attacks"):
+    for name in ("ranking", "verdicts", "first_day", "mixes", "one_sided", "reliability", "attacks"):
         figures = getattr(benchmark, name)()
         print(name, figures, sep="\n\n", flush=True)
         if arguments.write:

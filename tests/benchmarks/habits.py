@@ -63,15 +63,15 @@ class Player:
         self._identities = [message.identity for message in messages]
         self._features = Recipe.of(DEFAULT).build().features(messages)
 
-    def play(self, marks=lambda verdict, label: True, *, slips=0.0, first=0):
+    def play(self, marks=lambda verdict, label: True, *, slips=0.0, seed=0, first=0):
         """Learn the `first` in bulk. Then judge each message, and mark those that `marks` picks."""
         learner, learnt, judgements = Learner(Recipe.of(DEFAULT)), set(), []
-        chance = random.Random(0)
-        bulk = _interleaved(self.mail[:first])
-        learner.study([self._features[at] for at in bulk], [LABELS[self.mail[at][1]] for at in bulk])
+        labelled = mislabelled(self.mail, slips, seed)
+        bulk = _interleaved(labelled[:first])
+        learner.study([self._features[at] for at in bulk], [LABELS[labelled[at][1]] for at in bulk])
         for position in range(first, len(self.mail)):
             features, identity = self._features[position], self._identities[position]
-            label = LABELS[self.mail[position][1] != (chance.random() < slips)]
+            label = LABELS[labelled[position][1]]
             judgements += learner.judge([features])
             if identity not in learnt and marks(judgements[-1].verdict, label):
                 learner.teach(features, label)
@@ -89,6 +89,18 @@ def missed_spam(verdict, label):
 
 def nothing(verdict, label):
     return False
+
+
+def mislabelled(mail, share, seed=0):
+    chance = random.Random(seed)
+    return [(raw, spam != (chance.random() < share)) for raw, spam in mail]
+
+
+def thinned(mail, spam_share):
+    """Without as much of one kind, picked at random, as it takes to leave that share of spam."""
+    chance, spam = random.Random(0), sum(is_spam for _, is_spam in mail)
+    excess = spam / (len(mail) - spam) * (1 - spam_share) / spam_share
+    return [item for item in mail if chance.random() < (1 / excess if item[1] else excess)]
 
 
 def _interleaved(mail):

@@ -21,7 +21,7 @@ SEEN_PER_MARK = 3
 ESTABLISHED = 30
 """With fewer examples of either kind, marks are first lessons and not corrections."""
 LEAN = {Label.HAM: 0.12, Label.SPAM: 0.2}
-"""How far margins lean towards a class for each factor of e by which bulk training had more of it."""
+"""How far margins lean towards a class for each factor of e by which training had more of it."""
 
 
 class Confidence:
@@ -29,13 +29,13 @@ class Confidence:
         self.calibration = Calibration(state["confidence.calibration"] if state else None)
         self._habit = Habit(cutoffs, state["confidence.habit"] if state else None)
         counts: list[int] = state["confidence.counts"].tolist() if state else [0, 0, 0, 5, 5]
-        self._ham, self._spam, self._experience, *self._bulk = counts
+        self._ham, self._spam, self._experience, *self._shown = counts
 
     def state(self) -> State:
         return {
             "confidence.calibration": self.calibration.likelihood,
             "confidence.habit": self._habit.confirming,
-            "confidence.counts": np.array([self._ham, self._spam, self._experience, *self._bulk], np.int64),
+            "confidence.counts": np.array([self._ham, self._spam, self._experience, *self._shown], np.int64),
         }
 
     @property
@@ -48,8 +48,8 @@ class Confidence:
 
     @property
     def lean(self) -> float:
-        """To be taken from every margin: how full two folders were says nothing of the next message."""
-        excess = math.log(self._bulk[1] / self._bulk[0])
+        """To be taken from every margin: a class is no likelier for having had more examples."""
+        excess = math.log(self._shown[1] / self._shown[0])
         return excess * LEAN[Label.SPAM if excess > 0 else Label.HAM]
 
     def log_odds(self, margin: float, variance: float, routine: bool) -> float:
@@ -64,10 +64,11 @@ class Confidence:
     def observe(self, margin: float, score: float, label: Label, *, marked: bool) -> None:
         """Take note of an example, and of what was made of it before it was learnt."""
         fewest, spam = min(self._ham, self._spam), label is Label.SPAM
-        if not marked:  # folders do not show how much of new mail is spam, so they calibrate nothing
-            self._bulk[spam] += 1
+        if marked and (spam or self.corrects_only):  # such marks can wear a lean off, but give none
+            self._shown[spam] = min(self._shown[spam] + SEEN_PER_CORRECTION, max(self._shown))
         else:
-            self._bulk[spam] = min(self._bulk[spam] + SEEN_PER_CORRECTION, max(self._bulk))  # it wears off
+            self._shown[spam] += 1
+        if marked:  # folders do not show how much of new mail is spam, so they calibrate nothing
             if self._habit.is_typical(score, label, marked=True) and fewest >= MIN_EXAMPLES:
                 self.calibration.observe(margin, spam)
             if fewest >= ESTABLISHED:

@@ -56,7 +56,7 @@ class _Opinion(NamedTuple):
 class Adaptive(Method[Features]):
     name = "adaptive"
     summary = "Learns most from the mail that it finds hard, and makes the fewest mistakes."
-    version = 5
+    version = 6
     cutoffs = Cutoffs(0.4, 0.995)
     calibrated = True
 
