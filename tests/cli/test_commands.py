@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from spamtrainer.account import Account
+from spamtrainer.store.accounts import Accounts
 from tests import samples
 
 
@@ -124,6 +126,13 @@ def test_erase_leaves_no_mail_on_disk(trained, cli, home):
     assert cli("erase", "--yes").exit_code == 0
     assert traces() == (False, False, False)
     assert trained.learner().counts == (0, 0)
+
+
+def test_erase_says_if_a_password_may_be_left(spam_filter, cli):
+    Accounts(spam_filter.store.db).save(Account("ann@example.org", "127.0.0.1", 993, "ann"))
+    result = cli("erase", "--yes")
+    assert "keyring is missing or locked" in result.stderr
+    assert result.stdout == "Everything else is erased.\n"
 
 
 def test_the_shell_completes_commands_and_options(monkeypatch):

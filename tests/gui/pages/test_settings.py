@@ -47,6 +47,12 @@ def signed_out(box, home):
     return box
 
 
+def test_removing_an_account_says_if_its_password_may_be_left(signed_out, window):
+    click(window.go("settings"), "Remove…")
+    click(question(window), "Remove")
+    until(lambda: "keyring is missing or locked" in shown_text(window))
+
+
 def test_with_no_keyring_the_password_is_asked_for_at_the_start(signed_out, window):
     click(window.notices, "Sign in")
     step = at_step(window, "SignIn")

@@ -62,13 +62,16 @@ class AccountCard(Card):
     def _remove(self, *, keep: bool) -> None:
         session, address = self._session, self._address
 
-        def remove(_: Progress) -> None:  # on a thread of its own, since the keyring may prompt
+        def remove(_: Progress) -> str:  # on a thread of its own, since the keyring may prompt
             from spamtrainer.sorting.accounts import remove_account
 
             with Store(session.home) as store:
-                remove_account(store, address, keep_examples=keep)
+                return remove_account(store, address, keep_examples=keep).warning
+
+        def removed(warning: str) -> None:
+            session.say(f"Removed {address}.")
+            if warning:
+                session.show_error(warning)
 
         session.undo_stack.clear()  # undoing would bring back what the user wants gone
-        session.jobs.in_thread("", remove).then(lambda _: session.say(f"Removed {address}.")).always(
-            session.look
-        )
+        session.jobs.in_thread("", remove).then(removed).always(session.look)
