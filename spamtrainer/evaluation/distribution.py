@@ -72,10 +72,6 @@ class Outcome:
     def false_negative_percent(self) -> float:
         return 100 * self.false_negatives / max(self.spam, 1)
 
-    @property
-    def unsure_percent(self) -> float:
-        return 100 * self.unsure / max(self.ham + self.spam, 1)
-
 
 class Boundary(NamedTuple):
     """The scores between the highest ham and the lowest spam."""
