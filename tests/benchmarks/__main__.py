@@ -29,7 +29,7 @@ def run(part, *options):
 def write(part, output):
     """Replace the block that stands under `<!-- part -->` in the manual."""
     marked = rf"(?s)(?<=<!-- {part} -->\n```text\n).*?(?=```)"
-    DOC.write_text(re.sub(marked, lambda _: output, DOC.read_text("utf-8")), "utf-8")
+    DOC.write_text(re.sub(marked, lambda _: output, DOC.read_text("utf-8"), count=1), "utf-8")
 
 
 def main():
