@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from spamtrainer.mail.clip import CLIP_LIMIT
 from spamtrainer.mail.message import Address, Message, host
+from spamtrainer.methods.adaptive.padding import UNSURE, is_padded
 from spamtrainer.methods.registry import DEFAULT, Recipe
 
 METHOD = Recipe.of(DEFAULT).build()
@@ -45,7 +46,7 @@ def read_fully(raw):
     ]
     "".join(texts).encode()  # a lone surrogate would break the database
     assert isinstance(message.date, int)
-    assert METHOD.strengths(METHOD.features([message])) == [0]
+    assert METHOD.strengths(METHOD.features([message])) == [UNSURE if is_padded(message) else 0]
     return message
 
 

@@ -199,7 +199,8 @@ def test_the_queue_holds_unsures_uncertain_moves_and_doubtful_examples(desk, mon
     ]
     review.answer(desk.filter, items[1], Label.HAM)
     review.dismiss(desk.store, items[2])
-    assert len(review.queue(desk.filter)) == 1
+    left = {item.identity for item in review.queue(desk.filter)}  # its sender's other mail is now in doubt
+    assert [item.identity in left for item in items] == [True, False, False]
     assert desk.decisions.tally() == (2, 0, 0, 1, 0)
 
 
