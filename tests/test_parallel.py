@@ -18,3 +18,12 @@ def test_spread_gives_results_in_order():
     # In a process of its own, since one that has threads does not fork.
     code = "from spamtrainer.parallel import spread; print(list(spread(abs, range(-200, 0))))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{[*range(200, 0, -1)]}\n"
+
+
+def test_a_thread_that_python_does_not_list_prevents_forking():
+    code = (
+        "import _thread, os, time; from spamtrainer.parallel import spread;"
+        "_thread.start_new_thread(time.sleep, (60,));"
+        "print(set(spread(os.readlink, ['/proc/self'] * 10)) == {str(os.getpid())})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"
