@@ -50,7 +50,7 @@ def spread(work: Callable[[T], R], jobs: Iterable[T], most: int = 3) -> Iterator
     `work` reaches each worker once. It, the jobs and the results must be able to be pickled.
     Each worker takes some 40 MB, and a caller that learns or saves the results keeps no more than three busy.
     """
-    # Forking is instant, but is safe only on Linux and with no other thread running. Python cannot count Qt's.
+    # Forking is instant, but is safe only on Linux and with no other thread running. Python overlooks Qt's.
     fork = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
     threshold = 4 if fork else 64
     jobs = iter(jobs)

@@ -4,13 +4,15 @@ SPAMTRAINER_CORPORA=FOLDER python -m tests.benchmarks [--quick | --write] [PART.
 """
 
 import argparse
+import compileall
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-DOC = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+ROOT = Path(__file__).parents[2]
+DOC = ROOT / "docs" / "benchmarks.md"
 
 
 def run(part, *options):
@@ -50,6 +52,7 @@ def main():
         parser.error(f"the parts are {', '.join(parts)}")
     if not corpora:
         parser.error("set SPAMTRAINER_CORPORA to the folder of unpacked corpora")
+    compileall.compile_dir(ROOT / "spamtrainer", quiet=1)  # as an installation does
     for part in arguments.parts or parts:
         print(f"\n{part}\n", flush=True)
         output = run(part, *parts[part], *["--quick"] * arguments.quick)

@@ -1,6 +1,7 @@
 """How fast a warm host answers, and how long Thunderbird takes to sort a folder with it."""
 
 import argparse
+import random
 import statistics
 import subprocess
 import sys
@@ -22,7 +23,8 @@ TARGET_MS = 10
 
 def labelled_mail(corpus, count):
     if corpus:
-        return [(message.raw, label) for message, label in read_corpus(corpus)[:count]]
+        mail = [(message.raw, label) for message, label in read_corpus(corpus)]
+        return random.Random(0).sample(mail, count)
     return [(sample.raw, Label.SPAM if sample.spam else Label.HAM) for sample in generate(count)]
 
 
